@@ -1,0 +1,10 @@
+"""The sizes past which an audit is refused."""
+
+CLASSES = 2_000
+COLUMNS = 20_000
+MODELS = 100
+FOLDS = 1_000
+"""Folds times repeats."""
+SLICES = 5_000
+"""Over all slice columns."""
+THRESHOLDS = 100

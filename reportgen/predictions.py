@@ -1,0 +1,59 @@
+"""The meeting point: what a fitted model, a saved model and a column of scores all become."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.results.model import Features, ModelInfo, ScoreKind
+from reportgen.results.split import Split
+
+Codes = NDArray[np.integer]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's answers for some rows of the dataset."""
+
+    rows: Codes
+    """Positions in the dataset."""
+    labels: Codes | None = None
+    """The class that the model itself names, if it names one."""
+    scores: Floats | None = None
+    """Finite and as given. For two classes, the positive's; for more, one column per class."""
+    kind: ScoreKind | None = None
+
+
+@dataclass(frozen=True)
+class FoldPredictions:
+    """Answers for one held-out fold. Both numbers count from 1."""
+
+    repeat: int
+    fold: int
+    train_rows: int
+    predictions: Predictions
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """All that one model said."""
+
+    info: ModelInfo
+    test: Predictions
+    train: Predictions | None = None
+    folds: tuple[FoldPredictions, ...] = ()
+    out_of_fold: Predictions | None = None
+    """Cross-validated within the training part; made only to choose a threshold on."""
+    features: Features | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Every model's answers for the same test rows. The first is the one under audit."""
+
+    split: Split
+    train_rows: Codes | None
+    candidates: tuple[Candidate, ...]
+    yardstick: Predictions | None = None
+    """The logistic preset's answers, fitted only if the first model may be overfitted."""

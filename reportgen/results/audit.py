@@ -1,0 +1,46 @@
+"""The whole audit as one frozen, versioned value. It holds aggregates only."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import JsonValue
+
+from reportgen.results.data import DataSummary
+from reportgen.results.estimate import Frozen, MetricInfo
+from reportgen.results.performance import ModelResults
+from reportgen.results.probes import Probes
+from reportgen.results.review import Check, Finding
+from reportgen.results.split import Split
+
+
+class Provenance(Frozen):
+    created: datetime
+    """The only clock in a report, in UTC."""
+    seed: int
+    resamples: int
+    settings: dict[str, JsonValue]
+    """Those that differ from the defaults, with whatever is private withheld."""
+    versions: dict[str, str]
+
+
+class Results(Frozen):
+    schema_version: Literal[1] = 1
+    verdict: Literal["pass", "fail", "ungated"] = "ungated"
+    findings: tuple[Finding, ...] = ()
+    """Worst first; accepted ones last."""
+    checks: tuple[Check, ...] = ()
+    title: str
+    paper: Literal["A4", "Letter"] = "A4"
+    data: DataSummary
+    split: Split
+    test_shares: tuple[float, ...]
+    """Each class's share of the test rows, weighted if there are weights."""
+    prevalence_in_use: float | None = None
+    headline: tuple[str, ...]
+    """The metrics of page one."""
+    models: tuple[ModelResults, ...]
+    """The first is the one under audit."""
+    probes: Probes = Probes()
+    glossary: dict[str, MetricInfo]
+    """Every metric that the results hold."""
+    provenance: Provenance

@@ -1,0 +1,53 @@
+"""The one value shape, and what the results say about each metric."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Frozen(BaseModel):
+    """A part of the results: immutable, and strict JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Estimate(Frozen):
+    """A figure with its 95% interval, or the reason that it is undefined."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    """The unweighted number of rows behind the figure."""
+    reason: str | None = None
+    """Why there is no value, as a clause: "nothing is predicted positive"."""
+
+
+Figures = dict[str, Estimate]
+"""By metric key, in the order of declaration. A metric that does not apply has no entry."""
+
+Direction = Literal["higher", "lower", "none"]
+Unit = Literal["count", "percent", "decimal", "ratio", "p"]
+
+
+class MetricInfo(Frozen):
+    """A metric's declaration, as far as a reader needs it."""
+
+    label: str
+    meaning: str
+    better: Direction
+    unit: Unit
+    interval: str | None = None
+    """The name of the interval method in this audit."""
+    needs: Literal["labels", "scores", "probabilities"] = "labels"
+    macro: bool = False
+    """Whether the overall figure is an average over classes."""
+
+
+class Curve(Frozen):
+    """A line, thinned for drawing, with a pointwise 95% band where there is one."""
+
+    x: tuple[float, ...]
+    y: tuple[float | None, ...]
+    low: tuple[float, ...] | None = None
+    high: tuple[float, ...] | None = None

@@ -1,0 +1,179 @@
+"""How one model did."""
+
+from typing import Literal
+
+from reportgen.results.estimate import Curve, Estimate, Figures, Frozen
+from reportgen.results.model import Features, ModelInfo
+from reportgen.results.probes import Slicing
+
+
+class OperatingPoint(Frozen):
+    """How scores became decisions."""
+
+    source: Literal["threshold", "chosen", "predict", "prediction", "default", "most_probable"]
+    """Asked for; chosen by a rule; the model's own; a column; 0.5; the most probable class."""
+    threshold: float | None = None
+    """For `predict` and `prediction`, 0.5 if that gives the very same decisions."""
+
+
+class Choice(Frozen):
+    """A threshold chosen by a rule. The test figures are those of the choice."""
+
+    rule: str
+    goal: str
+    """A phrase: "the highest threshold with recall of at least 90%"."""
+    method: Literal["out_of_fold", "cross_fitted"]
+    threshold: float
+    """The one to deploy."""
+    met: bool
+    """False if no threshold reaches the floor; the nearest is then used."""
+    part_thresholds: tuple[float, ...] = ()
+    """When cross-fitted, the threshold that judged each part."""
+    default_point: OperatingPoint | None = None
+    default: Figures | None = None
+    """The figures that the test rows give without the choice."""
+
+
+class ThresholdRow(Frozen):
+    threshold: float
+    featured: bool
+    """Whether it gets a confusion matrix and a mark on the plots."""
+    figures: Figures
+    more_tp: float | None = None
+    more_fp: float | None = None
+    """Cases beyond those of the operating point; negative for fewer."""
+
+
+class Distribution(Frozen):
+    """Each class's share of its own rows per bin of scores."""
+
+    edges: tuple[float, ...]
+    negatives: tuple[float, ...]
+    positives: tuple[float, ...]
+    clipped: bool = False
+    """Whether the outer bins also hold extreme scores from beyond the edges."""
+
+
+class Decile(Frozen):
+    """The top `share` of rows by score. Ties are shared out evenly."""
+
+    share: float
+    gain: float
+    """The share of all positives that they hold."""
+    lift: float
+    rate: float
+    """The share of positives within this tenth alone."""
+
+
+class Ranking(Frozen):
+    """Curves of a two-class model with scores. Those that need both classes may be absent."""
+
+    distribution: Distribution
+    rates: dict[str, Curve]
+    """Recall, specificity and precision against the threshold."""
+    roc: Curve | None = None
+    precision_recall: Curve | None = None
+    deciles: tuple[Decile, ...] = ()
+
+
+class ReliabilityBin(Frozen):
+    predicted: float
+    observed: Estimate
+
+
+class Calibration(Frozen):
+    """With more than two classes, of the most probable class's probability."""
+
+    bins: tuple[ReliabilityBin, ...]
+    clipped_rows: int = 0
+    """Rows whose probability was moved off 0 or 1 for logarithms."""
+    error: float
+    """The mean distance between predicted and observed, over the bins."""
+    p_value: float | None = None
+    """Of the hypothesis that the probabilities are right."""
+
+
+class DecisionCurve(Frozen):
+    model: Curve
+    flag_all: Curve
+    useful: tuple[float, float] | None = None
+    """The longest run of thresholds where the model beats flagging everyone and no one."""
+
+
+class Fold(Frozen):
+    repeat: int
+    fold: int
+    train_rows: int
+    test_rows: int
+    values: dict[str, float | None]
+    roc: Curve | None = None
+    """For two classes, in the first repeat."""
+
+
+class Spread(Frozen):
+    sd: float
+    least: float
+    most: float
+    folds: int
+    """Folds in the mean. One that lacks a class is left out of figures that need that class."""
+
+
+class CrossValidation(Frozen):
+    mean: Figures
+    spread: dict[str, Spread]
+    folds: tuple[Fold, ...]
+
+
+class ClassResults(Frozen):
+    """One class against the rest. In the order of the data's classes."""
+
+    rows: int
+    figures: Figures
+    roc: Curve | None = None
+
+
+class Cell(Frozen):
+    """A non-empty cell of a multi-class confusion matrix."""
+
+    actual: int
+    predicted: int
+    count: float
+    share: float
+    """Of the actual class."""
+
+
+class Comparison(Frozen):
+    """This model against the first, on the same rows."""
+
+    figures: Figures
+    """`roc_auc_difference`, `accuracy_difference` (itself minus the first) and their p-values."""
+    basis: Literal["roc_auc", "accuracy"] | None
+    """What the conclusion rests on; None if the two have no figure in common."""
+    conclusion: Literal["better", "worse", "indistinguishable"] | None
+    adjusted_p: float | None = None
+    """Holm's correction, over the models compared."""
+
+
+class ModelResults(Frozen):
+    info: ModelInfo
+    operating_point: OperatingPoint | None
+    """None for scores that are not probabilities and have no threshold."""
+    test: Figures
+    no_skill: dict[str, float] = {}
+    """Accuracy of always naming the commonest class, losses of predicting the class shares,
+    and for the rest, guessing at random as often as this model names each class."""
+    train: Figures | None = None
+    cv: CrossValidation | None = None
+    thresholds: tuple[ThresholdRow, ...] = ()
+    """In rising order."""
+    choice: Choice | None = None
+    at_prevalence: Figures | None = None
+    ranking: Ranking | None = None
+    calibration: Calibration | None = None
+    decision_curve: DecisionCurve | None = None
+    classes: tuple[ClassResults, ...] = ()
+    confusion: tuple[Cell, ...] = ()
+    """Fullest first."""
+    slices: tuple[Slicing, ...] = ()
+    comparison: Comparison | None = None
+    features: Features | None = None

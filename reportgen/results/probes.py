@@ -1,0 +1,112 @@
+"""Evidence on where the model fails and on whether the evaluation is sound."""
+
+from typing import Literal
+
+from reportgen.results.estimate import Estimate, Figures, Frozen
+
+
+class Gap(Frozen):
+    """A slice's figure minus that of all other rows."""
+
+    metric: str
+    rest: float
+    difference: Estimate
+    adjusted_p: float
+
+
+class Slice(Frozen):
+    value: str
+    rows: int
+    too_small: bool
+    """Too few rows of a class to judge it. Its figures are given all the same."""
+    figures: Figures
+    gaps: tuple[Gap, ...] = ()
+
+
+class Slicing(Frozen):
+    column: str
+    banded: bool
+    slices: tuple[Slice, ...]
+    figures: Figures = {}
+    """`demographic_parity_ratio` and `equalized_odds_difference`, over all its slices."""
+
+
+class Segment(Frozen):
+    """Rows where the model errs more than it should. Figures are of the confirming rows."""
+
+    rule: str
+    share: float
+    error: Estimate
+    expected_error: float
+    """What the model's own probabilities imply; without probabilities, the other rows' error."""
+    rest_error: float
+    adjusted_p: float
+
+
+class SegmentSearch(Frozen):
+    against: Literal["probabilities", "other_rows"]
+    features: int
+    search_rows: int
+    confirm_rows: int
+    sampled: bool
+    confirmed: tuple[Segment, ...]
+
+
+class Shift(Frozen):
+    name: str
+    kind: Literal["feature", "score", "label"]
+    distance: float
+    """From 0 to 1: Kolmogorov–Smirnov for numbers, total variation for categories."""
+    adjusted_p: float
+    drifted: bool
+    """Both significant and large enough to matter."""
+
+
+class Drift(Frozen):
+    between: Literal["tables", "split", "halves"]
+    """Training and test table; the two sides of a split by time; earlier and later test rows."""
+    earlier_rows: int
+    later_rows: int
+    sampled: bool
+    shifts: tuple[Shift, ...]
+    """Largest first."""
+
+
+class LoneFeature(Frozen):
+    """How well one feature tells the classes apart by itself."""
+
+    feature: str
+    roc_auc: float
+
+
+class Leakage(Frozen):
+    rows: int
+    sampled: bool
+    strongest: tuple[LoneFeature, ...]
+
+
+class Duplicates(Frozen):
+    """Test rows whose features equal those of a training row."""
+
+    rows: int
+    share: float
+    by_chance: float
+    """The share that features with so few distinct values would give anyway."""
+
+
+class Yardstick(Frozen):
+    """The logistic preset on the same test rows."""
+
+    metric: str
+    value: float
+    advantage: Estimate
+
+
+class Probes(Frozen):
+    """Of the model under audit. A probe that could not run is absent."""
+
+    segments: SegmentSearch | None = None
+    drift: Drift | None = None
+    leakage: Leakage | None = None
+    duplicates: Duplicates | None = None
+    yardstick: Yardstick | None = None
