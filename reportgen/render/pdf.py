@@ -1,0 +1,109 @@
+"""The HTML report as a PDF. This is the only module that imports WeasyPrint."""
+
+import contextlib
+import io
+import logging
+import platform
+import sys
+from collections.abc import Iterator
+from types import ModuleType
+
+from reportgen.errors import InputError, listed
+from reportgen.results.audit import Results
+
+_PANGO_COMMANDS = {
+    "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "fedora": "sudo dnf install pango",
+    "rhel": "sudo dnf install pango",
+    "suse": "sudo zypper install libpango-1_0-0",
+    "arch": "sudo pacman -S pango",
+    "alpine": "apk add pango",
+    "darwin": "brew install pango",
+    "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in an MSYS2 shell)",
+}
+
+
+def to_pdf(html: str, results: Results) -> bytes:
+    """Typeset `html`, which may refer to nothing but data: URLs."""
+    weasyprint = _weasyprint()
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    with _collected_log() as records:
+        try:
+            document = weasyprint.HTML(string=html, url_fetcher=fetcher).render()
+            document.metadata.created = results.provenance.created.isoformat(timespec="seconds")
+            pdf: bytes = document.write_pdf()
+        except weasyprint.urls.FatalURLFetchingError as error:
+            raise InputError(
+                f"The PDF may hold only what the page itself embeds: {error}. "
+                "Put that file in the page as a data: URL."
+            ) from None
+    # WeasyPrint only logs a figure that it cannot draw, and a report with a hole must not ship.
+    errors = [record.getMessage()[:200] for record in records if record.levelno >= logging.ERROR]
+    if errors:
+        raise RuntimeError(f"The PDF could not be typeset: {errors[0]}")
+    _warn_of_missing_glyphs(records)
+    return pdf
+
+
+def _weasyprint() -> ModuleType:
+    try:
+        # Without Pango, the import prints its own advice before it raises.
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            import weasyprint
+    except OSError:
+        raise InputError(
+            "The PDF needs the Pango library, which this machine lacks. "
+            f"{_pango_advice()}\nOr leave the PDF out with --format html."
+        ) from None
+    module: ModuleType = weasyprint
+    return module
+
+
+def _pango_advice() -> str:
+    systems = [sys.platform]
+    with contextlib.suppress(OSError):
+        release = platform.freedesktop_os_release()
+        systems += [release["ID"], *release.get("ID_LIKE", "").split()]
+    for system in systems:
+        if system in _PANGO_COMMANDS:
+            return f"Install it with: {_PANGO_COMMANDS[system]}"
+    return 'Install this system\'s "pango" package.'
+
+
+class _Collector(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.records: list[logging.LogRecord] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.records.append(record)
+
+
+@contextlib.contextmanager
+def _collected_log() -> Iterator[list[logging.LogRecord]]:
+    """WeasyPrint's warnings and errors, kept from the caller's own log."""
+    logger, collector = logging.getLogger("weasyprint"), _Collector()
+    level, propagate = logger.level, logger.propagate
+    logger.addHandler(collector)
+    logger.setLevel(logging.WARNING)
+    logger.propagate = False
+    try:
+        yield collector.records
+    finally:
+        logger.removeHandler(collector)
+        logger.setLevel(level)
+        logger.propagate = propagate
+
+
+def _warn_of_missing_glyphs(records: list[logging.LogRecord]) -> None:
+    missing = dict.fromkeys(
+        record.args[0]
+        for record in records
+        if str(record.msg).startswith(".notdef glyph") and isinstance(record.args, tuple)
+    )
+    if missing:
+        logging.getLogger("reportgen").warning(
+            "No font on this machine has %s, so the PDF shows boxes in their place. "
+            "Install a font for that script, such as one of the Noto family, and render again.",
+            listed(missing, most=4),
+        )
