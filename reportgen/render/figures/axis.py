@@ -1,0 +1,76 @@
+"""Axes: a range, its ticks, and where a value falls on it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reportgen.render.figures.backend import Points, round_ticks
+from reportgen.render.figures.text import number
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    ticks: dict[float, str]
+    root: bool = False
+    """Whether the scale is the square root, which spreads out values near zero."""
+
+    def place(self, values: ArrayLike, start: float, end: float) -> Points:
+        share = (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
+        return start + (end - start) * (np.sqrt(share.clip(0)) if self.root else share)
+
+
+def shares(title: str) -> Axis:
+    """From 0% to 100%."""
+    return Axis(title, 0, 1, _labels([0, 0.25, 0.5, 0.75, 1], percent=True))
+
+
+def around(
+    title: str,
+    values: Iterable[float | None],
+    percent: bool = False,
+    steps: int = 5,
+    whole: bool = False,
+) -> Axis:
+    """Enclose the values, and end on round numbers."""
+    low, high = _extent(values)
+    ticks = round_ticks(low, high, steps, whole)
+    slack = (high - low) * 1e-9
+    first = max((tick for tick in ticks if tick <= low + slack), default=low)
+    last = min((tick for tick in ticks if tick >= high - slack), default=high)
+    return Axis(title, first, last, _labels([t for t in ticks if first <= t <= last], percent))
+
+
+def across(
+    title: str, values: Iterable[float | None], percent: bool = False, steps: int = 5
+) -> Axis:
+    """Run exactly from the least value to the greatest."""
+    low, high = _extent(values)
+    slack = (high - low) * 1e-9
+    ticks = [tick for tick in round_ticks(low, high, steps) if low - slack <= tick <= high + slack]
+    return Axis(title, low, high, _labels(ticks, percent))
+
+
+def square_root(title: str, high: float) -> Axis:
+    """Shares from zero, with ticks that fall about evenly on a square-root scale."""
+    ticks = [float(f"{high * share:.1g}") for share in (0, 0.02, 0.1, 0.25, 0.5)]
+    return Axis(title, 0, high, _labels([*ticks, high], percent=True), root=True)
+
+
+def _extent(values: Iterable[float | None]) -> tuple[float, float]:
+    known = [value for value in values if value is not None] or [0.0]
+    low, high = min(known), max(known)
+    if high - low > 1e-11 * abs(high):
+        return low, high
+    # A lone value that could be a share gets the whole range of shares.
+    return (0.0, 1.0) if 0 <= low <= 1 else (low - abs(low) / 10, high + abs(high) / 10)
+
+
+def _labels(ticks: list[float], percent: bool) -> dict[float, str]:
+    noise = 1e-9 * (max(ticks, default=0) - min(ticks, default=0))
+    clean = [tick if abs(tick) > noise else 0.0 for tick in ticks]
+    return {tick: f"{number(100 * tick)}%" if percent else number(tick) for tick in clean}

@@ -1,0 +1,183 @@
+"""The only importer of matplotlib: its SVG renderer, tick finder and font metrics.
+
+Figures go to the renderer without `Figure` and `Axes`. Those take longer to import than all
+the figures take to draw, cost several times more per figure, and lay text out with whichever
+fonts this machine has, which would make the bytes differ between machines.
+"""
+
+import io
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reportgen.render.figures.plot import HALF_HEIGHT, HALF_WIDTH, Plot
+from reportgen.render.figures.style import FONTS, INK, TEXT, WHITE, Dot, Fill, Pen
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hide notices about the home folder, the font cache and the user's matplotlibrc."""
+    logger = logging.getLogger("matplotlib")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+with _quiet():
+    import matplotlib
+    from matplotlib.backend_bases import GraphicsContextBase
+    from matplotlib.backends.backend_svg import RendererSVG
+    from matplotlib.colors import to_rgba
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.ft2font import FT2Font, LoadFlags
+    from matplotlib.markers import MarkerStyle
+    from matplotlib.path import Path
+    from matplotlib.text import Text
+    from matplotlib.ticker import MaxNLocator
+    from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
+
+Points = NDArray[np.float64]
+"""One x and y per row. A row with NaN breaks a line."""
+Align = Literal["left", "center", "right"]
+
+POINTS_PER_INCH = 72
+_SETTINGS: dict[Any, Any] = {
+    **{
+        key: matplotlib.rcParamsDefault[key]
+        for key in matplotlib.rcParamsDefault
+        if key.startswith(("font.", "path.", "svg.", "text."))
+    },
+    "font.sans-serif": [],
+    "svg.fonttype": "none",
+    "svg.hashsalt": "reportgen",
+}
+_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+_HALF_CAPITAL = 0.34
+"""In ems: how far the baseline lies below the middle of a digit."""
+
+
+def own_settings() -> AbstractContextManager[None]:
+    """Set aside the user's matplotlib settings while a sheet is drawn."""
+    return matplotlib.rc_context(_SETTINGS)
+
+
+def round_ticks(low: float, high: float, steps: int, whole: bool = False) -> list[float]:
+    """Round numbers that enclose the range, in about that many steps or fewer."""
+    locator = MaxNLocator(steps, steps=[1, 2, 5, 10], integer=whole)
+    return [float(tick) for tick in locator.tick_values(low, high)]
+
+
+@cache
+def _widest_font() -> FT2Font:
+    return FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+
+
+@cache
+def advance(character: str) -> float:
+    """A character's width in ems in DejaVu Sans, the widest font that a reader is likely to get."""
+    font = _widest_font()
+    glyph = font.get_char_index(ord(character))
+    if not glyph:
+        return 1.05  # Ideographs are one em wide, and little else is wider.
+    return font.load_glyph(glyph, LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
+
+
+@cache
+def _font(size: float) -> FontProperties:
+    return FontProperties(family=list(FONTS), size=size)
+
+
+class Sheet:
+    """An SVG being drawn. Its size is given in inches; positions are points from bottom left."""
+
+    def __init__(self, width: float = HALF_WIDTH, height: float = HALF_HEIGHT) -> None:
+        self._inches = (width, round(height, 2))
+        self.width, self.height = (round(side * POINTS_PER_INCH, 2) for side in self._inches)
+        self._file = io.StringIO()
+        self._renderer = RendererSVG(self.width, self.height, self._file, metadata=_NO_METADATA)
+
+    def line(
+        self, points: ArrayLike, pen: Pen, clip: tuple[float, float, float, float] | None = None
+    ) -> None:
+        """`clip` is the left, bottom, right and top of what may show."""
+        context = self._context(pen)
+        if clip:
+            context.set_clip_rectangle(Bbox.from_extents(*clip))
+        self._renderer.draw_path(context, _path(points), IdentityTransform())
+
+    def segments(self, ends: ArrayLike, pen: Pen) -> None:
+        """Many straight strokes, each a pair of points, as one element."""
+        pairs = np.asarray(ends, dtype=float).reshape(-1, 2, 2)
+        if len(pairs):
+            breaks = np.full((len(pairs), 1, 2), np.nan)
+            self.line(np.concatenate([pairs, breaks], axis=1).reshape(-1, 2), pen)
+
+    def area(self, outline: ArrayLike, fill: Fill) -> None:
+        context = self._context(Pen(fill.colour, 0, opacity=fill.opacity))
+        self._renderer.draw_path(context, _path(outline), IdentityTransform(), to_rgba(fill.colour))
+
+    def dots(self, points: ArrayLike, dot: Dot) -> None:
+        # A white rim keeps solid dots apart where they overlap.
+        rim = Pen(dot.colour, 0.9) if dot.hollow else Pen(WHITE, 0.5, opacity=dot.opacity)
+        marker = MarkerStyle(dot.shape)
+        self._renderer.draw_markers(
+            self._context(rim),
+            marker.get_path(),
+            marker.get_transform() + Affine2D().scale(dot.size - dot.hollow),
+            _path(points),
+            IdentityTransform(),
+            to_rgba(WHITE if dot.hollow else dot.colour),
+        )
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        words: str,
+        align: Align = "left",
+        colour: str = INK,
+        size: float = TEXT,
+        upright: bool = False,
+    ) -> None:
+        """One literal line, centred across its direction. Upright text reads from below."""
+        drop = _HALF_CAPITAL * size
+        x, y = (x + drop, y) if upright else (x, y - drop)
+        x, y = round(x, 2), round(y, 2)
+        # The renderer takes the alignment from an artist, and leaves it to the viewer's font.
+        anchor = Text(x, y, horizontalalignment=align, rotation_mode="anchor")
+        context = self._context(Pen(colour))
+        angle = 90 if upright else 0
+        self._renderer.draw_text(
+            context, x, self.height - y, words, _font(size), angle, mtext=anchor
+        )
+
+    def finish(self) -> Plot:
+        self._renderer.finalize()
+        document = self._file.getvalue()
+        svg = document[document.index("<svg") :]
+        # Line breaks, indents and turns by no angle are a fifth of the renderer's output.
+        svg = re.sub(r' transform="rotate\(-?0 [^"]*"(?=>)', "", svg)
+        return Plot(re.sub(r" ?\n *", " ", svg).strip(), *self._inches)
+
+    def _context(self, pen: Pen) -> GraphicsContextBase:
+        context = self._renderer.new_gc()
+        context.set_foreground(to_rgba(pen.colour), isRGBA=True)
+        context.set_linewidth(pen.width)
+        if pen.opacity < 1:
+            context.set_alpha(pen.opacity)
+        if pen.dashes:
+            context.set_dashes(0, pen.dashes)
+        return context
+
+
+def _path(points: ArrayLike) -> Path:
+    return Path(np.asarray(points, dtype=float).reshape(-1, 2).round(2))

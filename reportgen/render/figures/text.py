@@ -1,0 +1,76 @@
+"""Names and numbers as they are printed in a figure, and the room that they need."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate, takewhile
+
+import numpy as np
+
+from reportgen.render.figures.backend import advance
+from reportgen.render.figures.style import TEXT
+
+_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def width(words: str, size: float = TEXT) -> float:
+    return size * sum(map(advance, words))
+
+
+def widest(names: Sequence[str], size: float = TEXT) -> float:
+    return max((width(name, size) for name in names), default=0.0)
+
+
+def fit(names: Sequence[str], room: float, size: float = TEXT) -> list[str]:
+    """Each name on one line of at most `room` points, cut where most of them stay distinct."""
+    lines = [_one_line(name) for name in names]
+    attempts = []
+    for head in (0.6, 1.0, 0.3, 0.0):
+        attempts.append([_shorten(line, room / size, head) for line in lines])
+        if len(set(attempts[-1])) == len(set(lines)):
+            break
+    return max(attempts, key=lambda attempt: len(set(attempt)))
+
+
+def number(value: float, digits: int = 12) -> str:
+    """At most that many significant digits, though a whole part is never rounded."""
+    if value and not 1e-4 <= abs(value) < 1e7:
+        written = np.format_float_scientific(value, digits - 1, trim="-", exp_digits=1)
+        written = written.replace(".e", "e").replace("+", "")
+    else:
+        written = f"{value + 0.0:,.{max(digits, len(str(round(abs(value)))))}g}"
+    return written.replace("-", "−")
+
+
+def distinct_numbers(values: Sequence[float]) -> list[str]:
+    """With three significant digits, or as many more as it takes to tell them apart."""
+    for digits in range(3, 17):
+        written = [number(value, digits) for value in values]
+        if len(set(written)) == len(set(values)):
+            break
+    return written
+
+
+def _one_line(name: str) -> str:
+    # XML cannot hold control characters, and a direction control would reverse what follows.
+    printable = (
+        " "
+        if unicodedata.category(character) in ("Cc", "Cs", "Cn")
+        or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
+        else character
+        for character in name
+    )
+    return " ".join("".join(printable).split())
+
+
+def _shorten(line: str, ems: float, head: float) -> str:
+    if width(line, 1) <= ems + 1e-6:
+        return line
+    ems -= advance("…")
+    start = _leading(line, ems * head).rstrip()
+    end = _leading(line[::-1], ems - width(start, 1))[::-1].lstrip() if head < 1 else ""
+    return f"{start}…{end}"
+
+
+def _leading(line: str, ems: float) -> str:
+    fitting = takewhile(lambda used: used <= ems, accumulate(map(advance, line)))
+    return line[: len(list(fitting))]
