@@ -24,6 +24,27 @@ class Predictions:
     """Finite and as given. For two classes, the positive's; for more, one column per class."""
     kind: ScoreKind | None = None
 
+    @property
+    def sign(self) -> int:
+        """What turns a score or a threshold so that higher means positive, and back."""
+        return -1 if self.kind == "lower" else 1
+
+    @property
+    def oriented(self) -> Floats:
+        """The scores, turned so that higher means positive."""
+        if self.scores is None:
+            raise ValueError("these predictions have no scores")
+        return self.scores if self.sign == 1 else -self.scores
+
+    def take(self, places: Codes) -> "Predictions":
+        """The answers at these places among its own rows."""
+        return Predictions(
+            self.rows[places],
+            None if self.labels is None else self.labels[places],
+            None if self.scores is None else self.scores[places],
+            self.kind,
+        )
+
 
 @dataclass(frozen=True)
 class FoldPredictions:

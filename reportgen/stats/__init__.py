@@ -1,0 +1,1 @@
+"""Arrays in, estimates out. Nothing here reads a file or imports scikit-learn."""

@@ -1,0 +1,52 @@
+"""The area under the ROC curve, with DeLong's variance."""
+
+import math
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.stats.intervals import Interval, Z, normal
+from reportgen.stats.table import ScoreTable
+
+
+def area(table: ScoreTable) -> float:
+    """The chance that a positive outscores a negative. A tie counts half."""
+    outscored_by = table.flagged[1] - table.weight[1] / 2
+    return min(1.0, float(table.weight[0] @ outscored_by / table.totals.prod()))
+
+
+def influence(table: ScoreTable) -> Floats:
+    """Per cell. Its squares sum to the variance of DeLong, DeLong and Clarke-Pearson (1988)."""
+    placements = table.flagged[::-1] - table.weight[::-1] / 2
+    placements /= table.totals[::-1, None]
+    np.subtract(1, placements[1], out=placements[1])
+    placements -= area(table)
+    rows = table.class_rows
+    placements *= (np.sqrt(rows / np.maximum(rows - 1, 1)) / table.totals)[:, None]
+    return placements.ravel()
+
+
+def interval(table: ScoreTable) -> Interval:
+    """DeLong on the logit scale; Newcombe's score interval where the sample shows no variance."""
+    value = area(table)
+    if table.class_rows.min() > 1 and 1e-12 < value < 1 - 1e-12:
+        delong = normal(value, table.tally.variance(influence(table)), "logit")
+        if delong is not None:
+            return delong
+    sizes = [table.tally.effective_size(among) for among in (table.positive, ~table.positive)]
+    return _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes)
+
+
+def _score_bound(value: float, end: float, positives: float, negatives: float) -> float:
+    """The AUC farthest towards `end` that could give this sample (Newcombe, 2006, method 5)."""
+    others = (positives + negatives) / 2 - 1
+    inside, outside = value, end
+    for _ in range(60):
+        true = (inside + outside) / 2
+        spread = 1 + others * ((1 - true) / (2 - true) + true / (1 + true))
+        variance = true * (1 - true) * spread / (positives * negatives)
+        if abs(true - value) <= Z * math.sqrt(variance):
+            inside = true
+        else:
+            outside = true
+    return inside

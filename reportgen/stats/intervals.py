@@ -1,0 +1,109 @@
+"""Closed forms for 95% intervals and p-values."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from reportgen.results.estimate import Estimate
+
+Z = NormalDist().inv_cdf(0.975)
+Interval = tuple[float, float]
+Scale = Literal["linear", "log", "logit"]
+
+
+def t_quantile(degrees: float) -> float:
+    """Student's 97.5% point."""
+    # Importing SciPy would slow the audits that never need it.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, 0.975))
+
+
+def two_sided_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def estimate(value: float, interval: Interval | None, n: float) -> Estimate:
+    """A value with its interval, stretched to contain the value if it does not."""
+    if interval is None:
+        return Estimate(value=value, n=round(n))
+    return Estimate(
+        value=value, low=min(value, interval[0]), high=max(value, interval[1]), n=round(n)
+    )
+
+
+def undefined(reason: str, n: float) -> Estimate:
+    return Estimate(reason=reason, n=round(n))
+
+
+def wilson(share: float, size: float, z: float = Z) -> Interval:
+    """Wilson's (1927) score interval for a proportion."""
+    pull = z * z / size
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return (0.0 if share == 0 else centre - half, 1.0 if share == 1 else centre + half)
+
+
+def normal(value: float, variance: float, scale: Scale = "linear") -> Interval | None:
+    """The normal interval on a scale, by the delta method. None where it would have no width."""
+    half = Z * math.sqrt(variance)
+    if half <= 1e-12 * abs(value):
+        return None
+    if scale == "linear":
+        return value - half, value + half
+    if value <= 0 or (scale == "logit" and value >= 1):
+        return None
+    if scale == "log":
+        factor = math.exp(min(half / value, 50))
+        return value / factor, value * factor
+    factor = math.exp(min(half / (value * (1 - value)), 50))
+    odds = value / (1 - value)
+    return odds / (odds + factor), odds * factor / (1 + odds * factor)
+
+
+def nadeau_bengio(values: Sequence[float], test_share: float) -> Interval:
+    """The interval of a mean over folds whose training rows overlap (Nadeau and Bengio, 2003).
+
+    `test_share` is a fold's test rows over its training rows.
+    """
+    variance = float(np.var(values, ddof=1)) * (1 / len(values) + test_share)
+    half = t_quantile(len(values) - 1) * math.sqrt(variance)
+    mean = float(np.mean(values))
+    return mean - half, mean + half
+
+
+def reach(figure: Estimate) -> tuple[float, float, float]:
+    """A defined figure's value, and how far its interval runs below and above it."""
+    if figure.value is None or figure.low is None or figure.high is None:
+        raise ValueError("the figure has no interval")
+    return figure.value, figure.value - figure.low, figure.high - figure.value
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """First minus second, for independent samples, from their intervals (Zou and Donner, 2008)."""
+    one, one_below, one_above = reach(first)
+    two, two_below, two_above = reach(second)
+    gap = one - two
+    interval = gap - math.hypot(one_below, two_above), gap + math.hypot(one_above, two_below)
+    return estimate(gap, interval, first.n or 0)
+
+
+def p_of(gap: Estimate) -> float:
+    """The p-value of "no difference" that a difference's interval implies."""
+    value, below, above = reach(gap)
+    towards_zero = below if value > 0 else above
+    if towards_zero == 0:
+        return float(value == 0)
+    return two_sided_p(Z * value / towards_zero)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """P-values corrected for their number (Holm, 1979)."""
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values, dtype=float)[order] * np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    return [float(p) for p in adjusted]

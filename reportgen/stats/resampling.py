@@ -1,0 +1,57 @@
+"""Intervals from redrawing a tally's cells, so that no resample ever visits a row."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.stats.intervals import Interval
+
+RESAMPLES = 2_000
+
+
+def redraw(
+    weight: Floats,
+    squares: Floats,
+    *,
+    prior: Floats | float,
+    spare_unit: Floats,
+    design_effect: float,
+    seed: int,
+) -> Floats:
+    """Plausible weights of the cells, with a leading axis of resamples.
+
+    Each cell is a gamma variable on its effective rows plus `prior` imagined ones. For plain
+    rows that makes the shares a Dirichlet draw on the counts. An imagined row in an empty cell
+    weighs `spare_unit`.
+    """
+    unit = design_effect * unit_weight(weight, squares, spare_unit)
+    rng = np.random.default_rng(seed)
+    return unit * rng.standard_gamma(weight / unit + prior, (RESAMPLES, *weight.shape))
+
+
+def unit_weight(weight: Floats, squares: Floats, spare: Floats | None = None) -> Floats:
+    """What one effective row weighs in each cell; in an empty one, `spare` or the average."""
+    fallback = squares.sum() / weight.sum() if spare is None else spare
+    return np.divide(squares, weight, out=np.full(weight.shape, fallback), where=weight > 0)
+
+
+def percentiles(draws: Floats) -> Interval:
+    """The middle 95% of the draws that are defined."""
+    ordered = np.sort(draws[np.isfinite(draws)])
+    tail = int(0.025 * len(ordered))
+    return float(ordered[tail]), float(ordered[-1 - tail])
+
+
+def gradient(statistic: Callable[[Floats], Floats], point: Floats) -> Floats:
+    """How a statistic moves per unit added to each entry. The statistic takes a leading axis."""
+    step = 1e-8 * float(point.sum())
+    slopes = np.empty(point.size)
+    base = statistic(point)
+    # In blocks, so that memory does not grow with the square of the entries.
+    for start in range(0, point.size, 256):
+        nudges = step * np.eye(min(256, point.size - start), point.size, start)
+        moved = statistic(point + nudges.reshape(-1, *point.shape))
+        slopes[start : start + 256] = (moved - base) / step
+    # An empty cell has no rows to influence anything, and its slope can be a mere jump.
+    return np.where(point > 0, np.nan_to_num(slopes).reshape(point.shape), 0)

@@ -1,0 +1,161 @@
+"""Rows pooled into cells, with all that their sampling variance needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.predictions import Codes, Floats
+from reportgen.stats.intervals import Z, t_quantile
+
+Mask = NDArray[np.bool_]
+
+
+class Members(NamedTuple):
+    """The weight that each entity has in each cell, one entry per triple."""
+
+    entity: Codes
+    cell: Codes
+    weight: Floats
+    entities: int
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Per cell: its rows, their total weight, and the total of their squared weights.
+
+    Without weights the three are one array. A table of rows is a tally with a cell per row.
+    """
+
+    rows: Floats
+    weight: Floats
+    squares: Floats
+    members: Members | None = None
+
+    @property
+    def plain(self) -> bool:
+        """Whether the rows are independent and count equally."""
+        return self.weight is self.rows and self.members is None
+
+    def pool(self, cell: Codes, size: int) -> "Tally":
+        """Merge cells: the i-th goes into `cell[i]` of `size` new ones."""
+
+        def total(values: Floats) -> Floats:
+            return np.bincount(cell, values, size).astype(float, copy=False)
+
+        rows = total(self.rows)
+        members = None if self.members is None else _pool_members(self.members, cell, size)
+        if self.weight is self.rows:
+            return Tally(rows, rows, rows, members)
+        return Tally(rows, total(self.weight), total(self.squares), members)
+
+    def independent_variance(self, influence: Floats) -> float:
+        """The variance of a figure if no two rows shared an entity."""
+        return float(np.einsum("i,i,i", self.squares, influence, influence))
+
+    def variance(self, influence: Floats) -> float:
+        """The variance of a figure that moves by `influence` per unit of weight in each cell.
+
+        With entities it is never below that of independent rows, and is widened so that the
+        normal quantile gives the interval of Student's t on the entities.
+        """
+        independent = self.independent_variance(influence)
+        if self.members is None or independent == 0:
+            return independent
+        entity, cell, weight, _ = self.members
+        moved = weight * influence[cell]
+        entities = int(np.count_nonzero(np.bincount(entity, np.abs(moved))))
+        if entities < 2:
+            return independent * self._kish(influence != 0)
+        totals = np.bincount(entity, moved)
+        clustered = float(totals @ totals) * entities / (entities - 1)
+        return max(independent, clustered * (t_quantile(entities - 1) / Z) ** 2)
+
+    def design_effect(self, influence: Floats) -> float:
+        """How many times larger the entities make a figure's variance."""
+        independent = self.independent_variance(influence)
+        if independent > 1e-18:
+            return self.variance(influence) / independent
+        everything = self.rows > 0
+        return self._kish(everything) / self.effective_size(everything)
+
+    def effective_size(self, among: Mask) -> float:
+        """Kish's effective size of some cells: of their entities, if there are entities."""
+        if self.members is None:
+            return self._kish(among)
+        entity, cell, weight, _ = self.members
+        totals = np.bincount(entity, weight * among[cell])
+        return float(totals.sum() ** 2 / (totals @ totals))
+
+    def share(self, hits: Mask, among: Mask) -> tuple[float, float]:
+        """The weighted share of `hits` in `among`, and the sample size that it is worth."""
+        found = float(self.weight[hits & among].sum())
+        total = found + float(self.weight[among & ~hits].sum())
+        share = found / total
+        if share in (0, 1):
+            return share, self.effective_size(among)
+        variance = self.variance(among * (hits - share) / total)
+        return share, min(share * (1 - share) / variance, self._kish(among))
+
+    def _kish(self, among: Mask) -> float:
+        return float(self.weight[among].sum() ** 2 / self.squares[among].sum())
+
+
+def _pool_members(members: Members, cell: Codes, size: int) -> Members:
+    moved = cell[members.cell]
+    if members.entities * size > len(moved):
+        return members._replace(cell=moved)
+    totals = np.bincount(members.entity * size + moved, members.weight).astype(float, copy=False)
+    filled = np.flatnonzero(totals)
+    return Members(filled // size, filled % size, totals[filled], members.entities)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """True classes of some rows, and how the rows were sampled."""
+
+    truth: Codes
+    classes: int
+    weight: Floats | None = None
+    count: Floats | None = None
+    entity: Codes | None = None
+
+    def take(self, rows: Codes) -> Self:
+        """The sample of those rows."""
+        return type(self)(
+            self.truth[rows],
+            self.classes,
+            None if self.weight is None else self.weight[rows],
+            None if self.count is None else self.count[rows],
+            None if self.entity is None else self.entity[rows],
+        )
+
+    @cached_property
+    def tally(self) -> Tally:
+        """One cell per row."""
+        rows = np.broadcast_to(1.0, len(self.truth)) if self.count is None else self.count
+        weight = squares = rows
+        if self.weight is not None:
+            weight = rows * self.weight
+            squares = weight * self.weight
+        if self.entity is None:
+            return Tally(rows, weight, squares)
+        entities, entity = np.unique(self.entity, return_inverse=True)
+        members = Members(entity, np.arange(len(entity)), weight, len(entities))
+        return Tally(rows, weight, squares, members)
+
+    @cached_property
+    def by_class(self) -> Tally:
+        """One cell per class."""
+        return self.tally.pool(self.truth, self.classes)
+
+    @property
+    def shares(self) -> Floats:
+        """Each class's share of the weight."""
+        return self.by_class.weight / float(self.by_class.weight.sum())
+
+    @property
+    def rows(self) -> int:
+        return int(self.by_class.rows.sum())
