@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.render.figures.backend import Points, round_ticks
-from reportgen.render.figures.text import number
+from reportgen.render.figures.text import aligned_numbers, number
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Axis:
     """Whether the scale is the square root, which spreads out values near zero."""
 
     def place(self, values: ArrayLike, start: float, end: float) -> Points:
-        share = (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
+        share: Points = (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
         return start + (end - start) * (np.sqrt(share.clip(0)) if self.root else share)
 
 
@@ -58,7 +58,7 @@ def across(
 def square_root(title: str, high: float) -> Axis:
     """Shares from zero, with ticks that fall about evenly on a square-root scale."""
     ticks = [float(f"{high * share:.1g}") for share in (0, 0.02, 0.1, 0.25, 0.5)]
-    return Axis(title, 0, high, _labels([*ticks, high], percent=True), root=True)
+    return Axis(title, 0, high, {at: f"{number(100 * at)}%" for at in [*ticks, high]}, root=True)
 
 
 def _extent(values: Iterable[float | None]) -> tuple[float, float]:
@@ -73,4 +73,5 @@ def _extent(values: Iterable[float | None]) -> tuple[float, float]:
 def _labels(ticks: list[float], percent: bool) -> dict[float, str]:
     noise = 1e-9 * (max(ticks, default=0) - min(ticks, default=0))
     clean = [tick if abs(tick) > noise else 0.0 for tick in ticks]
-    return {tick: f"{number(100 * tick)}%" if percent else number(tick) for tick in clean}
+    written = aligned_numbers([100 * tick if percent else tick for tick in clean])
+    return {tick: label + "%" * percent for tick, label in zip(clean, written, strict=True)}

@@ -78,7 +78,9 @@ def round_ticks(low: float, high: float, steps: int, whole: bool = False) -> lis
 
 @cache
 def _widest_font() -> FT2Font:
-    return FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    font = FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    font.set_size(1, POINTS_PER_INCH)
+    return font
 
 
 @cache
@@ -88,7 +90,7 @@ def advance(character: str) -> float:
     glyph = font.get_char_index(ord(character))
     if not glyph:
         return 1.05  # Ideographs are one em wide, and little else is wider.
-    return font.load_glyph(glyph, LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
+    return font.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance / 2**16
 
 
 @cache
@@ -103,7 +105,9 @@ class Sheet:
         self._inches = (width, round(height, 2))
         self.width, self.height = (round(side * POINTS_PER_INCH, 2) for side in self._inches)
         self._file = io.StringIO()
-        self._renderer = RendererSVG(self.width, self.height, self._file, metadata=_NO_METADATA)
+        self._renderer: Any = RendererSVG(  # type: ignore[no-untyped-call]
+            self.width, self.height, self._file, metadata=_NO_METADATA
+        )
 
     def line(
         self, points: ArrayLike, pen: Pen, clip: tuple[float, float, float, float] | None = None
@@ -169,7 +173,7 @@ class Sheet:
         return Plot(re.sub(r" ?\n *", " ", svg).strip(), *self._inches)
 
     def _context(self, pen: Pen) -> GraphicsContextBase:
-        context = self._renderer.new_gc()
+        context = GraphicsContextBase()
         context.set_foreground(to_rgba(pen.colour), isRGBA=True)
         context.set_linewidth(pen.width)
         if pen.opacity < 1:

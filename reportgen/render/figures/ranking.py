@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportgen.render.figures.axis import around, shares
 from reportgen.render.figures.backend import Sheet
 from reportgen.render.figures.legend import Entry
-from reportgen.render.figures.panel import Panel, chart
+from reportgen.render.figures.panel import Panel, Values, chart
 from reportgen.render.figures.style import BAND, BLUE, MAIN, REFERENCE, THIRD, Dot
 from reportgen.render.figures.thresholds import dot_entries, dot_thresholds, on_curve
 from reportgen.results.estimate import Curve
@@ -20,9 +20,8 @@ def roc_chart(entries: Sequence[Entry]) -> Panel:
     return panel
 
 
-def precision_recall_chart(
-    entries: Sequence[Entry], prevalence: float, highest: float = 1.0
-) -> Panel:
+def precision_recall_chart(entries: Sequence[Entry], prevalence: float, heights: Values) -> Panel:
+    highest = max([prevalence, *(height or 0 for height in heights)])
     y = shares("Precision") if highest > 0.5 else around("Precision", [0, highest], percent=True)
     panel = chart(shares("Recall"), y, entries)
     panel.level(prevalence, REFERENCE)
@@ -40,9 +39,8 @@ def roc(model: ModelResults, curve: Curve) -> Sheet:
 def precision_recall(model: ModelResults, curve: Curve, prevalence: float) -> Sheet:
     marked = on_curve(model, "recall", "precision")
     heights = [*curve.y, *(curve.high or ()), *(mark.figures["precision"].value for mark in marked)]
-    highest = max([prevalence, *(height or 0 for height in heights)])
     entries = [*dot_entries(marked), *_band_entry(curve), NO_SKILL]
-    panel = precision_recall_chart(entries, prevalence, highest)
+    panel = precision_recall_chart(entries, prevalence, heights)
     _banded(panel, curve)
     dot_thresholds(panel, marked, "recall", "precision")
     return panel.sheet
@@ -51,7 +49,7 @@ def precision_recall(model: ModelResults, curve: Curve, prevalence: float) -> Sh
 def gains(deciles: Sequence[Decile], prevalence: float, lowest_first: bool) -> Sheet:
     panel = chart(
         shares(f"Share of rows, {'lowest' if lowest_first else 'highest'} scores first"),
-        shares("Share of cases found"),
+        shares("Share of positives found"),
         [("Model", MAIN), ("Perfect", THIRD), NO_SKILL],
     )
     taken = [decile.share for decile in deciles]

@@ -13,7 +13,6 @@ PURPLE = "#b5569a"
 SKY = "#4aa3dc"
 WHITE = "#ffffff"
 PALE_RULE = "#e8ebef"
-PALE_BLUE = "#d6e3f2"
 GREY = "#aab3bf"
 
 FONTS = ("Source Sans 3", "Helvetica Neue", "Arial", "sans-serif")

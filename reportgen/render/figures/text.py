@@ -4,8 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 
-import numpy as np
-
 from reportgen.render.figures.backend import advance
 from reportgen.render.figures.style import TEXT
 
@@ -34,11 +32,18 @@ def fit(names: Sequence[str], room: float, size: float = TEXT) -> list[str]:
 def number(value: float, digits: int = 12) -> str:
     """At most that many significant digits, though a whole part is never rounded."""
     if value and not 1e-4 <= abs(value) < 1e7:
-        written = np.format_float_scientific(value, digits - 1, trim="-", exp_digits=1)
-        written = written.replace(".e", "e").replace("+", "")
-    else:
-        written = f"{value + 0.0:,.{max(digits, len(str(round(abs(value)))))}g}"
-    return written.replace("-", "−")
+        return _scientific(value, digits)
+    whole_digits = len(str(round(abs(value))))
+    return f"{value + 0.0:,.{max(digits, whole_digits)}g}".replace("-", "−")
+
+
+def aligned_numbers(values: Sequence[float]) -> list[str]:
+    """With the same number of decimals, or all with an exponent if any needs one."""
+    written = [number(value) for value in values]
+    if any("e" in each for each in written):
+        return [_scientific(value, 12) if value else "0" for value in values]
+    decimals = max((len(each.partition(".")[2]) for each in written), default=0)
+    return [f"{value:,.{decimals}f}".replace("-", "−") if value else "0" for value in values]
 
 
 def distinct_numbers(values: Sequence[float]) -> list[str]:
@@ -48,6 +53,11 @@ def distinct_numbers(values: Sequence[float]) -> list[str]:
         if len(set(written)) == len(set(values)):
             break
     return written
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
 
 
 def _one_line(name: str) -> str:

@@ -1,0 +1,78 @@
+"""Figures along the score axis: where each class lies, and what each threshold gives."""
+
+from dataclasses import replace
+
+from reportgen.render.figures.axis import Axis, across, shares
+from reportgen.render.figures.backend import Sheet
+from reportgen.render.figures.panel import chart
+from reportgen.render.figures.style import BLUE, ORANGE, SERIES, WHITE, Fill, Pen
+from reportgen.render.figures.thresholds import HEADROOM, Mark, marks, rule_thresholds
+from reportgen.results.estimate import Curve
+from reportgen.results.performance import Distribution, ModelResults
+
+_RATES = {"recall": "Recall", "specificity": "Specificity", "precision": "Precision"}
+_POSITIVES = Fill(BLUE, 0.85)
+_NEGATIVES = Fill(ORANGE, 0.6)
+_BETWEEN_BARS = Pen(WHITE, 0.5)
+
+
+def distribution(model: ModelResults, bins: Distribution, negative: str, positive: str) -> Sheet:
+    """Two histograms back to back, so that neither hides the other, even in grey."""
+    marked = marks(model)
+    title = {"probability": "Predicted probability", "lower": "Score (low means positive)"}
+    x = _score_axis(title.get(model.info.score_kind or "", "Score"), bins.edges, marked)
+    classes = [
+        (positive, _POSITIVES, list(bins.positives)),
+        (negative, _NEGATIVES, [-share for share in bins.negatives]),
+    ]
+    present = [(name, fill, heights) for name, fill, heights in classes if any(heights)]
+    y = _mirrored(
+        "Share of the class", max(bins.negatives, default=0), max(bins.positives, default=0)
+    )
+    panel = chart(x, y, [(name, fill) for name, fill, _ in present], HEADROOM)
+    edges = list(bins.edges)
+    if edges[0] == edges[-1]:
+        # A constant score has a bin of no width.
+        half = (x.high - x.low) / 60
+        edges = [edges[0] - half] + [edges[0] + half] * (len(edges) - 1)
+    corners = [edge for edge in edges for _ in range(2)]
+    for _, fill, heights in present:
+        steps = [0, *(height for height in heights for _ in range(2)), 0]
+        panel.sheet.area(panel.place(corners, steps), fill)
+    inner = edges[1:-1]
+    lows = [-min(pair) for pair in zip(bins.negatives, bins.negatives[1:], strict=False)]
+    highs = [min(pair) for pair in zip(bins.positives, bins.positives[1:], strict=False)]
+    panel.strokes((inner, lows), (inner, highs), _BETWEEN_BARS)
+    panel.level(0, _BETWEEN_BARS)
+    rule_thresholds(panel, marked)
+    return panel.sheet
+
+
+def rates(model: ModelResults, curves: dict[str, Curve]) -> Sheet:
+    marked = marks(model)
+    lines = [
+        (label, pen, curves[key])
+        for (key, label), pen in zip(_RATES.items(), SERIES, strict=False)
+        if key in curves and any(rate is not None for rate in curves[key].y)
+    ]
+    thresholds = tuple(threshold for _, _, curve in lines for threshold in curve.x)
+    panel = chart(
+        _score_axis("Threshold", thresholds, marked),
+        shares("Rate"),
+        [(label, pen) for label, pen, _ in lines],
+        HEADROOM,
+    )
+    rule_thresholds(panel, marked)
+    for _, pen, curve in lines:
+        panel.curve(curve, pen)
+    return panel.sheet
+
+
+def _score_axis(title: str, scores: tuple[float, ...], marked: list[Mark]) -> Axis:
+    return across(title, [*scores, *(mark.threshold for mark in marked)])
+
+
+def _mirrored(title: str, below: float, above: float) -> Axis:
+    spare = 0.06 * (below + above)
+    axis = across(title, [-below - spare * bool(below), above + spare * bool(above)], True, 7)
+    return replace(axis, ticks={at: label.lstrip("−") for at, label in axis.ticks.items()})
