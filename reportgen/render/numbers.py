@@ -1,0 +1,128 @@
+"""Numbers as the report prints them: no more digits than their interval supports."""
+
+import math
+import re
+from collections.abc import Iterable
+from statistics import median_low
+
+from reportgen.results.estimate import Estimate, Unit
+
+DASH = "—"
+MINUS = "−"
+
+# The fewest and the most decimal places, after a percentage is multiplied by 100.
+_PLACES: dict[Unit, tuple[int, int]] = {"percent": (0, 2), "decimal": (2, 4), "ratio": (0, 3)}
+_ROUNDING_NOISE = 1e-10
+
+
+def value(figure: Estimate, unit: Unit) -> str:
+    """A figure without its interval; a dash if it is undefined."""
+    return number(figure.value, unit, [figure])
+
+
+def interval(figure: Estimate, unit: Unit) -> str:
+    """Both ends, such as "73–85%"; empty if there is no interval."""
+    if figure.value is None or figure.low is None or figure.high is None:
+        return ""
+    low, high = (number(end, unit, [figure]) for end in (figure.low, figure.high))
+    # A dash next to a minus sign or a bound is hard to read.
+    joint = "–" if low[0].isdigit() and high[0].isdigit() else " to "
+    return f"{low.removesuffix('%')}{joint}{high}"
+
+
+def number(amount: float | None, unit: Unit = "decimal", like: Iterable[Estimate] = ()) -> str:
+    """`amount` with the digits that the intervals of `like` support, as in a column of them."""
+    if amount is None:
+        return DASH
+    if unit == "count":
+        return count(amount)
+    if unit == "p":
+        return "<0.001" if amount < 0.001 else _fixed(amount, 3 if amount < 0.1 else 2, 1)
+    supported = [places for figure in like if (places := _places(figure, unit)) is not None]
+    places = median_low(supported) if supported else 0 if unit == "percent" else 2
+    if unit == "percent":
+        return f"{_fixed(100 * amount, places, 100)}%"
+    return _fixed(amount, places, 1 if unit == "decimal" else None)
+
+
+def percent(share: float | None) -> str:
+    """A share that has no interval."""
+    return number(share, "percent")
+
+
+def count(total: float | None) -> str:
+    """Rows, or a weighted total: whole from 100 up, and three significant digits below."""
+    if total is None:
+        return DASH
+    text = f"{total:,.0f}" if abs(total) >= 99.95 else f"{total + 0:.3g}"
+    return "0" if abs(total) < _ROUNDING_NOISE else _with_minus(text)
+
+
+def counted(total: float, one: str, many: str | None = None) -> str:
+    """A count with its noun: "1 row", "1,200 rows"."""
+    text = count(total)
+    return f"{text} {one if text == '1' else many or f'{one}s'}"
+
+
+def signed(text: str) -> str:
+    """A formatted change, with a plus sign if it is a rise."""
+    return f"+{text}" if text[0].isdigit() and text.strip("0.%") else text
+
+
+def significant(amount: float, digits: int = 4) -> str:
+    """A threshold or a coefficient, whose scale could be anything."""
+    rounded = float(f"{amount:.{digits}g}") if abs(amount) < 10**digits else round(amount)
+    return _with_minus(f"{rounded + 0.0:,.15g}")
+
+
+def coefficient(amount: float) -> str:
+    """Three decimal places, so that a column lines up, unless that would hide the number."""
+    return _with_minus(f"{amount:,.3f}") if abs(amount) >= 0.001 else significant(amount, 2)
+
+
+def p_clause(p: float) -> str:
+    """A p-value in a sentence: "p = 0.04" or "p < 0.001"."""
+    text = number(p, "p")
+    sign, digits = (text[0], text[1:]) if text[0] in "<>" else ("=", text)
+    return f"p\N{NO-BREAK SPACE}{sign}\N{NO-BREAK SPACE}{digits}"
+
+
+def moment(time: str) -> str:
+    """An ISO 8601 time, without a clock that says only midnight."""
+    return re.sub(r"[T ]00:00:00(Z|\+00:00)?$", "", time).replace("T", " ")
+
+
+def frequency(share: float) -> tuple[str, str]:
+    """`share` as so many of 100, or of as many more as keep it from reading as none or all."""
+    base = 100
+    while 0 < share < 1 and round(share * base) in (0, base) and base < 10**12:
+        base *= 10
+    return f"{round(share * base):,}", f"{base:,}"
+
+
+def _places(figure: Estimate, unit: Unit) -> int | None:
+    """The first place in which the interval spans at least four steps."""
+    if figure.low is None or figure.high is None:
+        return None
+    fewest, most = _PLACES[unit]
+    if unit == "ratio" and abs(figure.value or 0) < 10:
+        fewest = 2 if abs(figure.value or 0) < 2 else 1
+    width = (figure.high - figure.low) * (100 if unit == "percent" else 1)
+    needed = math.ceil(-math.log10(width / 4)) if width > 0 else most
+    return min(max(needed, fewest), most)
+
+
+def _fixed(amount: float, places: int, perfect: float | None) -> str:
+    """Rounded, but never onto nought or `perfect`: those gain a digit or two, or become a bound."""
+    landmark = round(amount, places)
+    if landmark not in (0, perfect) or abs(amount - landmark) < _ROUNDING_NOISE:
+        return _with_minus(f"{landmark + 0.0:,.{places}f}")
+    for more in (places + 1, places + 2):
+        if round(amount, more) != landmark:
+            return _with_minus(f"{amount:.{more}f}")
+    step = math.copysign(10.0**-more, amount - landmark)
+    return _with_minus(f"{'<' if step > 0 else '>'}{landmark + step:.{more}f}")
+
+
+def _with_minus(text: str) -> str:
+    return text.replace("-", MINUS)

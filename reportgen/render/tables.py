@@ -1,0 +1,79 @@
+"""Arranges figures into the rows and columns of the report's tables."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from reportgen.results.data import Class
+from reportgen.results.estimate import Estimate, Figures, MetricInfo
+from reportgen.results.performance import Cell
+from reportgen.results.probes import Slice
+
+Left = TypeVar("Left")
+Right = TypeVar("Right")
+
+
+def column(rows: Iterable[Figures], key: str) -> list[Estimate]:
+    """One metric down the rows that have it."""
+    return [figures[key] for figures in rows if key in figures]
+
+
+def present(keys: Iterable[str], rows: Sequence[Figures]) -> list[str]:
+    """Those of `keys`, each once, that some row has."""
+    return [key for key in dict.fromkeys(keys) if column(rows, key)]
+
+
+def labels(keys: Iterable[str], glossary: dict[str, MetricInfo]) -> list[str]:
+    """Column heads, without the other names that a label gives in brackets."""
+    return [glossary[key].label.partition(" (")[0] for key in keys]
+
+
+def largest(parts: Sequence[Class | Slice], most: int) -> list[int]:
+    """The positions, in their own order, of the `most` parts with most rows."""
+    return sorted(sorted(range(len(parts)), key=lambda index: -parts[index].rows)[:most])
+
+
+def picked(positions: Iterable[int], rows: Sequence[Left]) -> list[Left]:
+    """The rows at those positions."""
+    return [rows[position] for position in positions]
+
+
+def needing(figures: Figures, glossary: dict[str, MetricInfo], needs: str) -> list[str]:
+    """The metrics, counts aside, that rest on labels, on scores or on probabilities."""
+    return [
+        key for key in figures if glossary[key].needs == needs and glossary[key].unit != "count"
+    ]
+
+
+def reasons(rows: Sequence[Figures], keys: Iterable[str]) -> list[str]:
+    """Each distinct reason for a dash in a table."""
+    figures = (figure for key in keys for figure in column(rows, key))
+    return list(dict.fromkeys(f.reason for f in figures if f.value is None and f.reason))
+
+
+def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:
+    """The confusion matrix in full, by actual and then predicted class."""
+    filled = {(cell.actual, cell.predicted): cell for cell in cells}
+    return [[filled.get((row, col)) for col in range(classes)] for row in range(classes)]
+
+
+def mistakes(cells: Iterable[Cell]) -> list[Cell]:
+    """The cells off the diagonal, in the order given."""
+    return [cell for cell in cells if cell.actual != cell.predicted]
+
+
+def complement(figure: Estimate) -> Estimate:
+    """The rest of a row of a two-class matrix: missed from found."""
+    ends = {"value": figure.value, "low": figure.high, "high": figure.low}
+    return figure.model_copy(update={k: None if v is None else 1 - v for k, v in ends.items()})
+
+
+def beside(left: Iterable[Left], right: Iterable[Right]) -> list[tuple[Left, Right]]:
+    """Two sequences in the order of the classes, as pairs."""
+    return list(zip(left, right, strict=True))
+
+
+def weakest_first(rows: Iterable[Left], figures: Iterable[Figures], key: str) -> list[Left]:
+    """`rows` by rising `key`, leaving out those where it is undefined."""
+    values = (row[key].value if key in row else None for row in figures)
+    defined = [(value, row) for row, value in zip(rows, values, strict=True) if value is not None]
+    return [row for _, row in sorted(defined, key=lambda pair: pair[0])]

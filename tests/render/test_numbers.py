@@ -1,0 +1,85 @@
+"""How numbers are printed."""
+
+import pytest
+
+from reportgen.render import numbers
+from reportgen.results.estimate import Estimate
+
+
+def printed(value, low, high, unit):
+    figure = Estimate(value=value, low=low, high=high)
+    return numbers.value(figure, unit), numbers.interval(figure, unit)
+
+
+@pytest.mark.parametrize(
+    ("figure", "expected"),
+    [
+        ((0.858769, 0.7961, 0.9047, "decimal"), ("0.86", "0.80–0.90")),
+        ((0.858769, 0.8512, 0.8661, "decimal"), ("0.859", "0.851–0.866")),
+        ((0.858769, 0.85801, 0.85952, "decimal"), ("0.8588", "0.8580–0.8595")),
+        ((0.79558, 0.731, 0.848, "percent"), ("80%", "73–85%")),
+        ((0.79558, 0.7871, 0.8034, "percent"), ("79.6%", "78.7–80.3%")),
+        ((6.2815, 3.44, 11.46, "ratio"), ("6.3", "3.4–11.5")),
+        ((1234.5, 300, 5000, "ratio"), ("1,234", "300–5,000")),
+    ],
+)
+def test_digits_follow_the_width_of_the_interval(figure, expected):
+    assert printed(*figure) == expected
+
+
+def test_negative_numbers_get_a_real_minus_and_no_dash_beside_it():
+    assert printed(-0.12, -0.31, 0.07, "decimal") == ("−0.12", "−0.31 to 0.07")
+    assert numbers.count(-35) == "−35"
+
+
+@pytest.mark.parametrize(
+    ("share", "expected"),
+    [
+        (1, "100%"),
+        (0, "0%"),
+        (0.996, "99.6%"),
+        (0.0004, "0.04%"),
+        (0.9999999, ">99.99%"),
+        (1e-7, "<0.01%"),
+        (-0.002, "−0.2%"),
+        (-1e-17, "0%"),
+    ],
+)
+def test_only_all_and_none_read_as_all_and_none(share, expected):
+    assert numbers.percent(share) == expected
+
+
+def test_an_imperfect_auc_never_reads_as_one():
+    assert printed(0.9991, 0.9, 0.9999999, "decimal") == ("0.999", "0.90 to >0.9999")
+
+
+def test_undefined_is_a_dash_without_an_interval():
+    assert printed(None, None, None, "percent") == ("—", "")
+
+
+@pytest.mark.parametrize(
+    ("share", "expected"),
+    [
+        (0.5806, ("58", "100")),
+        (0, ("0", "100")),
+        (1, ("100", "100")),
+        (0.002, ("2", "1,000")),
+        (0.9997, ("9,997", "10,000")),
+    ],
+)
+def test_a_natural_frequency_widens_its_base_until_it_is_true(share, expected):
+    assert numbers.frequency(share) == expected
+
+
+def test_weighted_totals_keep_their_size_at_any_scale():
+    totals = [1234567, 99.99, 12.345, 0.01234, 0.0]
+    assert list(map(numbers.count, totals)) == ["1,234,567", "100", "12.3", "0.0123", "0"]
+
+
+def test_a_small_p_value_is_a_bound():
+    assert [numbers.number(p, "p") for p in (1e-9, 0.0312, 0.52)] == ["<0.001", "0.031", "0.52"]
+
+
+def test_thresholds_keep_their_own_scale():
+    thresholds = [0.1 + 0.2, 650.0, 123456.7, -0.000123456]
+    assert list(map(numbers.significant, thresholds)) == ["0.3", "650", "123,457", "−0.0001235"]
