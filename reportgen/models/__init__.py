@@ -1,0 +1,1 @@
+"""Estimators, saved models, splits and fitting: the only importer of scikit-learn."""

@@ -66,6 +66,8 @@ class Features(Frozen):
     importance_rows: int = 0
     """Held-out rows used: a seeded sample if fewer than the test rows."""
     importance_repeats: int = 0
+    importance_skipped: int = 0
+    """Columns of a wide table that were not measured, as they moved the model's answers least."""
     coefficients: tuple[Coefficient, ...] = ()
     """Largest in size first, capped."""
     coefficient_count: int = 0

@@ -1,0 +1,62 @@
+"""Get a saved model's answers. It is judged as it is, and never refitted."""
+
+import pandas as pd
+
+from reportgen.data.dataset import Dataset
+from reportgen.errors import InputError, listed
+from reportgen.models.answers import Fitted, predict
+from reportgen.models.coefficients import with_coefficients
+from reportgen.models.importance import permutation_importance
+from reportgen.models.problems import as_problems, caught_warnings, gist, merge_problems
+from reportgen.models.saved import SavedModel
+from reportgen.models.tables import Frame
+from reportgen.predictions import Candidate, Codes
+
+
+def judge_saved(
+    saved: SavedModel,
+    dataset: Dataset,
+    train: Codes | None,
+    test: Codes,
+    is_audited: bool,
+    seed: int,
+) -> Candidate:
+    name = saved.info.name
+    table = Frame(dataset.saved_features[name])
+    _check_width(saved, table)
+    model = Fitted(
+        estimator=saved.estimator,
+        classes=pd.Index(list(saved.estimator.classes_)),
+        codes=dataset.saved_classes[name],
+        class_count=len(dataset.summary.classes),
+        by_name=saved.inputs.features is not None,
+    )
+    features = None
+    try:
+        with caught_warnings() as caught:
+            on_test = predict(model, table, test)
+            on_train = None if train is None else predict(model, table, train)
+        if is_audited:
+            truth, weight = dataset.truth, dataset.weight
+            features = permutation_importance(table, model, on_test, truth, weight, seed)
+    except Exception as error:
+        clashes = (problem.message for problem in saved.info.problems if problem.kind == "version")
+        fix = next(clashes, "Check that the columns hold what it was trained on.")
+        raise InputError(f'Model "{name}" could not predict: {gist(error)} {fix}') from error
+    if features is not None:
+        features = with_coefficients(features, model, table, table.frame)
+    # LightGBM makes up names for a bare array's columns, and then warns that they are missing.
+    heard = (w for w in caught if model.by_name or "valid feature names" not in str(w))
+    problems = merge_problems([*saved.info.problems, *as_problems(heard)])
+    info = saved.info.model_copy(update={"score_kind": on_test.kind, "problems": problems})
+    return Candidate(info, on_test, on_train, features=features)
+
+
+def _check_width(saved: SavedModel, table: Frame) -> None:
+    expected = getattr(saved.estimator, "n_features_in_", None)
+    if saved.inputs.features is None and expected and expected != len(table.names):
+        raise InputError(
+            f'Model "{saved.info.name}" takes {expected:,} columns and does not know their names, '
+            f"and the table offers {len(table.names):,}: {listed(table.names)}. "
+            "Name its columns with --feature, in the order that it was trained on."
+        )

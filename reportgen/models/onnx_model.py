@@ -1,0 +1,148 @@
+"""Run a classifier that was exported to ONNX."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import missing_extra
+from reportgen.results.model import ScoreKind
+
+_TYPES: dict[str, Any] = {
+    "tensor(float)": np.float32,
+    "tensor(double)": np.float64,
+    "tensor(int64)": np.int64,
+    "tensor(int32)": np.int32,
+    "tensor(bool)": np.bool_,
+    "tensor(string)": object,
+}
+_SCORE_TYPES = ("tensor(float)", "tensor(double)")
+_CLASS_LIST = "class_labels"
+"""The output that skl2onnx adds when asked for `output_class_labels`."""
+
+
+@dataclass(frozen=True)
+class OnnxClassifier:
+    """Its attributes that end in an underscore mean what they do in scikit-learn."""
+
+    session: Any
+    label_output: str | None
+    score_output: str | None
+    feature_names_in_: tuple[str, ...] | None
+    n_features_in_: int | None
+    classes_: tuple[Any, ...] = ()
+    kind: ScoreKind | None = None
+
+    def run(self, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
+        """Labels and scores, either of which may be None, and the kind of the scores."""
+        entries = self.session.get_inputs()
+        if self.feature_names_in_ is None:
+            feed = {entries[0].name: _tensor(pd.DataFrame(inputs), entries[0])}
+        else:
+            feed = {entry.name: _tensor(inputs[[entry.name]], entry) for entry in entries}
+        wanted = [name for name in (self.label_output, self.score_output) if name is not None]
+        # Some exporters fix the batch at one row.
+        one_by_one = entries[0].shape[:1] == [1]
+        feeds = [feed]
+        if one_by_one:
+            feeds = [
+                {name: values[row : row + 1] for name, values in feed.items()}
+                for row in range(len(inputs))
+            ]
+        runs = [self.session.run(wanted, batch) for batch in feeds]
+        outputs = {
+            name: np.concatenate([self._as_array(run[place]) for run in runs])
+            for place, name in enumerate(wanted)
+        }
+        return outputs.get(self.label_output or ""), outputs.get(self.score_output or ""), self.kind
+
+    def _as_array(self, output: Any) -> Any:
+        if isinstance(output, list):
+            return np.array([[row[label] for label in self.classes_] for row in output])
+        return output
+
+
+def open_onnx(path: Path) -> OnnxClassifier:
+    try:
+        import onnx
+        import onnxruntime
+    except ImportError as error:
+        raise missing_extra("onnx", f"Reading {path.name}") from error
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    # The number of threads changes the order of sums.
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    entries = session.get_inputs()
+    for entry in entries:
+        if entry.type not in _TYPES or len(entry.shape) > 2:
+            raise ValueError(f'its input "{entry.name}" is not a column or a table')
+    widths = [entry.shape[1] if len(entry.shape) == 2 else 1 for entry in entries]
+    by_column = len(entries) > 1 or entries[0].type == "tensor(string)"
+    if by_column and any(width != 1 for width in widths):
+        raise ValueError("it must take one table of numbers, or one input for each column")
+
+    outputs = [entry for entry in session.get_outputs() if entry.name != _CLASS_LIST]
+    scores = [e.name for e in outputs if e.type in _SCORE_TYPES or e.type.startswith("seq(map")]
+    labels = [e.name for e in outputs if e.name not in scores]
+    width = len(entries) if by_column else widths[0]
+    model = OnnxClassifier(
+        session=session,
+        label_output=next(iter(labels), None),
+        score_output=next(iter(scores), None),
+        feature_names_in_=tuple(entry.name for entry in entries) if by_column else None,
+        n_features_in_=width if isinstance(width, int) else None,
+        classes_=_stored_classes(onnx, onnx.load(path, load_external_data=False).graph),
+    )
+    return _with_outputs_understood(model)
+
+
+def _stored_classes(onnx: Any, graph: Any) -> tuple[Any, ...]:
+    """The last list of classes in the graph; earlier ones belong to an ensemble's members."""
+    lists = [
+        [label.decode() for label in attribute.strings] or list(attribute.ints)
+        for node in graph.node
+        for attribute in node.attribute
+        if attribute.name.startswith("classlabels_")
+    ]
+    lists += [
+        onnx.numpy_helper.to_array(tensor).ravel().tolist()
+        for tensor in graph.initializer
+        if tensor.name in ("classes", _CLASS_LIST)
+    ]
+    return tuple(next((labels for labels in reversed(lists) if labels), ()))
+
+
+def _with_outputs_understood(model: OnnxClassifier) -> OnnxClassifier:
+    """Nothing in the format says whether scores are probabilities, so try some made-up rows."""
+    if model.score_output is None:
+        return model
+    if model.n_features_in_ is None:
+        raise ValueError("its input does not say how many columns it takes")
+    values = np.array([0, 1, -1, 30, -30])[:, None].repeat(model.n_features_in_, axis=1)
+    _, scores, _ = model.run(pd.DataFrame(values, columns=model.feature_names_in_))
+    scores = scores.reshape(len(values), -1)
+    scores = scores[np.isfinite(scores).all(axis=1)]
+    in_range = ((scores > -1e-6) & (scores < 1 + 1e-6)).all()
+    add_up = scores.shape[1] == 1 or np.allclose(scores.sum(axis=1), 1, atol=1e-3)
+    if not model.classes_ and scores.shape[1] == 1 and not in_range:
+        raise ValueError("it gives one number per row and names no classes, like a regression")
+    return replace(
+        model,
+        classes_=model.classes_ or tuple(range(max(2, scores.shape[1]))),
+        kind="probability" if in_range and add_up else "higher",
+    )
+
+
+def _tensor(columns: pd.DataFrame, entry: Any) -> Any:
+    kind = _TYPES[entry.type]
+    if kind is object:
+        values = columns.astype(object).where(columns.notna(), "").astype(str).to_numpy(object)
+    elif entry.type not in _SCORE_TYPES and columns.isna().any(axis=None):
+        raise ValueError(f'its input "{entry.name}" takes whole numbers, and the table has gaps')
+    else:
+        values = columns.to_numpy().astype(kind)
+    return values.ravel() if len(entry.shape) == 1 else values

@@ -1,0 +1,80 @@
+"""Describe the two sides of a split, and cut predictions to one of them."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from reportgen.data.dataset import Dataset
+from reportgen.predictions import Codes, Floats, Predictions
+from reportgen.results.data import Period
+from reportgen.results.split import Folds, Part, Split
+from reportgen.stats.skill import skill
+
+Method = Literal["stratified", "grouped", "time", "table", "none"]
+
+
+def describe_split(
+    dataset: Dataset,
+    method: Method,
+    train: Codes | None,
+    test: Codes,
+    test_size: float | None = None,
+    folds: Folds | None = None,
+) -> Split:
+    shared = None
+    if dataset.entity is not None and train is not None:
+        shared = len(np.intersect1d(dataset.entity[train], dataset.entity[test]))
+    return Split(
+        method=method,
+        test=_part(dataset, test),
+        train=None if train is None else _part(dataset, train),
+        test_size=test_size,
+        shared_entities=shared,
+        folds=folds,
+    )
+
+
+def _part(dataset: Dataset, rows: Codes) -> Part:
+    count = None if dataset.count is None else dataset.count[rows]
+    totals = np.bincount(dataset.truth[rows], count, minlength=len(dataset.summary.classes))
+    class_rows = tuple(round(total) for total in totals.tolist())
+    entities = None
+    if dataset.entity is not None:
+        entities = int(np.count_nonzero(np.bincount(dataset.entity[rows])))
+    return Part(
+        rows=sum(class_rows),
+        class_rows=class_rows,
+        entities=entities,
+        period=_period(dataset, rows),
+    )
+
+
+def _period(dataset: Dataset, rows: Codes) -> Period | None:
+    if dataset.time is None:
+        return None
+    times = dataset.time[rows]
+    ends = (times.min(), times.max())
+    if not dataset.summary.dated:
+        return Period(start=f"{ends[0]:.15g}", end=f"{ends[1]:.15g}")
+    moments = [datetime(1970, 1, 1) + timedelta(microseconds=int(end)) for end in ends]
+    start, end = (moment.isoformat(timespec="seconds") for moment in moments)
+    if start.endswith("T00:00:00") and end.endswith("T00:00:00"):
+        start, end = start[:10], end[:10]
+    return Period(start=start, end=end)
+
+
+def cut_predictions(predictions: Predictions, places: Codes, rows: Codes) -> Predictions:
+    """The answers at `places`, which concern `rows` of the dataset."""
+    return Predictions(
+        rows=rows,
+        labels=None if predictions.labels is None else predictions.labels[places],
+        scores=None if predictions.scores is None else predictions.scores[places],
+        kind=predictions.kind,
+    )
+
+
+def skill_of(truth: Codes, weight: Floats | None, predictions: Predictions) -> float | None:
+    """Skill on the predictions' own rows, from the whole table's truth and weights."""
+    rows = predictions.rows
+    return skill(truth[rows], None if weight is None else weight[rows], predictions)

@@ -1,0 +1,176 @@
+"""Turn a model's settings into everything needed to fit it on any rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from reportgen.errors import InputError
+from reportgen.models import params
+from reportgen.models.encoding import Plan, describe_encoding
+from reportgen.models.import_paths import import_class, library_of
+from reportgen.models.labels import sorted_ranks, typed_labels
+from reportgen.models.problems import gist
+from reportgen.models.tables import Arrays
+from reportgen.predictions import Codes
+from reportgen.results.model import FitProblem, ModelInfo
+from reportgen.settings import ModelSettings, Settings
+
+_PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
+    "forest": ("sklearn.ensemble.RandomForestClassifier", {}),
+    "boosting": ("sklearn.ensemble.HistGradientBoostingClassifier", {}),
+}
+
+_MOST_CATEGORIES = 1_000
+_MOST_BOOSTED_CATEGORIES = 254
+"""Histogram boosting has 255 bins, and the pooled categories take one."""
+_DENSE_COLUMNS = 100
+_DENSE_CELLS = 30_000_000
+
+_UNWEIGHTED = FitProblem(
+    kind="warning",
+    message="The estimator takes no sample weights, so it was fitted without them. "
+    "Its figures are still weighted.",
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    info: ModelInfo
+    estimator: Any
+    """Never fitted itself: every fit takes a clone."""
+    plan: Plan | None
+    """None for an estimator that takes the DataFrame."""
+    ranks: Codes
+    """The order in which the estimator meets the classes."""
+    own_labels: NDArray[Any] | None
+    """For an estimator from Python, whose scorers and grids may name the labels themselves."""
+    by_class: params.ByClass
+    weight_argument: str | None
+
+    @property
+    def is_thread_safe(self) -> bool:
+        """Known only of the presets. liblinear draws from one generator for the whole process."""
+        return self.info.preset is not None and self.info.params.get("solver") != "liblinear"
+
+
+def make_recipe(
+    name: str, model: ModelSettings, settings: Settings, table: Arrays, labels: Sequence[str]
+) -> Recipe:
+    preset = model.estimator if model.estimator in _PRESETS else None
+    estimator = _build(name, model, settings.trust)
+    params.set_seed(estimator, settings.seed)
+    params.check_values(name, estimator)
+    described = params.describe_params(estimator)
+    params.set_house_rules(estimator)
+
+    plan = None if _reads_names(estimator) else _plan(estimator, preset, table)
+    weight_argument = _weight_argument(estimator)
+    unweighted = settings.weight is not None and weight_argument is None
+    info = ModelInfo(
+        name=name,
+        origin="trained",
+        estimator=type(estimator).__name__,
+        preset=preset,
+        params=described,
+        preprocessing=() if plan is None else describe_encoding(plan, table),
+        problems=(_UNWEIGHTED,) if unweighted else (),
+    )
+    # XGBoost takes only 0, 1, 2 and so on. scale_pos_weight needs the positive class to be 1.
+    numbered = any(library_of(part) == "xgboost" for part in params.components(estimator))
+    positive_last = model.params.get("scale_pos_weight") is not None
+    return Recipe(
+        info=info,
+        estimator=estimator,
+        plan=plan,
+        ranks=sorted_ranks([*map(str, range(len(labels)))] if positive_last else labels),
+        own_labels=None if model.instance is None or numbered else typed_labels(labels),
+        by_class=params.params_by_class(name, estimator, labels),
+        weight_argument=weight_argument,
+    )
+
+
+def _build(name: str, model: ModelSettings, trust: bool) -> Any:
+    estimator = model.instance
+    if model.estimator is not None:
+        path, defaults = _PRESETS.get(model.estimator, (model.estimator, {}))
+        estimator = params.construct(name, import_class(name, path, trust), defaults | model.params)
+    if isinstance(estimator, type):
+        raise InputError(f'Model "{name}" is a class. Pass an instance: {estimator.__name__}().')
+    kind = getattr(_tags(estimator), "estimator_type", None)
+    can_classify = hasattr(estimator, "fit") and hasattr(estimator, "predict")
+    if kind not in (None, "classifier") or not can_classify:
+        raise InputError(
+            f'Model "{name}": {type(estimator).__name__} is not a classifier. '
+            "Give an estimator with fit and predict methods that predicts classes."
+        )
+    try:
+        return clone(estimator, safe=False)
+    except Exception as error:
+        raise InputError(f'Model "{name}" cannot be copied for each fit: {gist(error)}') from error
+
+
+def _tags(estimator: Any) -> Any:
+    """None for an estimator that does not follow scikit-learn's conventions this far."""
+    try:
+        return get_tags(estimator)
+    except (AttributeError, TypeError):
+        return None
+
+
+def _reads_names(estimator: Any) -> bool:
+    """Whether the user has arranged the estimator's own handling of the columns."""
+    if any(isinstance(part, Pipeline) for part in params.components(estimator)):
+        return True
+    given = {key.rpartition("__")[2]: value for key, value in params.all_params(estimator).items()}
+    return (
+        given.get("cat_features") is not None
+        or not isinstance(given.get("categorical_features"), str | None)
+        or isinstance(given.get("monotonic_cst"), dict)
+    )
+
+
+def _plan(estimator: Any, preset: str | None, table: Arrays) -> Plan:
+    if preset == "forest":
+        return Plan(_MOST_CATEGORIES)
+    if preset == "boosting":
+        if table.sizes:
+            first = table.numbers.shape[1]
+            estimator.set_params(categorical_features=list(range(first, len(table.names))))
+        return Plan(_MOST_BOOSTED_CATEGORIES)
+
+    takes = getattr(_tags(estimator), "input_tags", None)
+    width = sum(min(size, _MOST_CATEGORIES) for size in table.sizes)
+    wide = width > _DENSE_COLUMNS or width * len(table) > _DENSE_CELLS
+    sparse = wide and getattr(takes, "sparse", False)
+    most = _MOST_CATEGORIES
+    if wide and not sparse:
+        affordable = _DENSE_CELLS // (len(table) * len(table.sizes))
+        most = max(2, min(_DENSE_COLUMNS, affordable))
+    return Plan(
+        most,
+        one_hot=True,
+        sparse=sparse,
+        fill=sparse or not getattr(takes, "allow_nan", False),
+        standardise=preset == "logistic",
+    )
+
+
+def _weight_argument(estimator: Any) -> str | None:
+    """The keyword of `fit` that carries weights to the classifier."""
+    if isinstance(estimator, Pipeline):
+        step, last = estimator.steps[-1]
+        inner = _weight_argument(last)
+        return inner and f"{step}__{inner}"
+    if has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    # A search hands its keywords on to the estimator that it wraps.
+    if type(estimator).__name__.endswith("SearchCV"):
+        return _weight_argument(estimator.estimator)
+    return None

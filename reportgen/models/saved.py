@@ -1,0 +1,178 @@
+"""Open models that are already fitted, refusing what could run code unless it is trusted."""
+
+import re
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from reportgen.data.dataset import SavedInputs
+from reportgen.data.source import file_source
+from reportgen.errors import InputError, did_you_mean, listed, missing_extra
+from reportgen.models.answers import final_step
+from reportgen.models.import_paths import check_path, library_of
+from reportgen.models.onnx_model import OnnxClassifier, open_onnx
+from reportgen.models.params import describe_params
+from reportgen.models.problems import as_problems, caught_warnings, gist
+from reportgen.results.model import FitProblem, ModelInfo
+from reportgen.settings import MODEL_SUFFIXES, Settings
+
+_SAVED_VERSION = re.compile(rb"_sklearn_version.{1,80}?(\d+\.\d+(?:\.\d+)?)", re.DOTALL)
+_SEARCHED_BYTES = 16_000_000
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    inputs: SavedInputs
+    info: ModelInfo
+    estimator: Any
+
+
+def open_saved(settings: Settings) -> dict[str, SavedModel]:
+    """Saved files and fitted instances by name. Other models get the checks that cost nothing."""
+    models = settings.chosen_models
+    for name, model in models.items():
+        if model.estimator is not None:
+            check_path(name, model.estimator, settings.trust)
+        elif model.file is not None:
+            _check_file(model.file, settings.trust)
+    saved = {}
+    for name, model in models.items():
+        if model.file is not None:
+            saved[name] = _open_file(name, model.file, settings)
+        elif model.instance is not None and _is_fitted(model.instance):
+            saved[name] = _adopt(model.instance, ModelInfo(name=name, origin="saved"))
+    return saved
+
+
+def _check_file(path: Path, trust: bool) -> None:
+    if not path.is_file():
+        nearby = [entry.name for entry in path.parent.glob("*")]
+        raise InputError(f"There is no model file {path}.{did_you_mean(path.name, nearby)}")
+    suffix = path.suffix.lower()
+    if suffix not in MODEL_SUFFIXES:
+        raise InputError(
+            f"{path.name} is not a known kind of saved model. "
+            f"Its name must end in one of {', '.join(MODEL_SUFFIXES)}."
+        )
+    if suffix not in (".skops", ".onnx") and not trust:
+        raise InputError(
+            f"{path.name} is a pickle, and opening one can run any code. Add --trust if you "
+            "trust where it came from, or save the model with skops or as ONNX."
+        )
+
+
+def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
+    with caught_warnings() as caught:
+        try:
+            estimator = _load(path, settings.trust)
+        except InputError:
+            raise
+        except Exception as error:
+            fix = _version_clash(_saved_version(caught) or _version_in(path))
+            if fix is None and isinstance(error, ImportError | AttributeError):
+                fix = "The code that defines its classes must be installed or on PYTHONPATH."
+            raise InputError(
+                f"{path.name} could not be opened as a model: {gist(error)} "
+                f"{fix or 'Check that the file is whole, and save it again.'}"
+            ) from error
+    problems = as_problems(w for w in caught if not hasattr(w, "original_sklearn_version"))
+    if clash := _version_clash(_saved_version(caught)):
+        problems = (FitProblem(kind="version", message=clash), *problems)
+    source = file_source(path, "model", settings.root)
+    return _adopt(estimator, ModelInfo(name=name, origin="saved", file=source, problems=problems))
+
+
+def _load(path: Path, trust: bool) -> Any:
+    if path.suffix.lower() == ".onnx":
+        return open_onnx(path)
+    if path.suffix.lower() == ".skops":
+        return _load_skops(path, trust)
+    import joblib
+
+    return joblib.load(path)
+
+
+def _load_skops(path: Path, trust: bool) -> Any:
+    try:
+        import skops.io
+    except ImportError as error:
+        raise missing_extra("skops", f"Reading {path.name}") from error
+    unlisted = skops.io.get_untrusted_types(file=path)
+    if unlisted and not trust:
+        raise InputError(
+            f"{path.name} holds types that skops does not list as safe: {listed(unlisted)}. "
+            "They could run any code. Add --trust if you trust where the file came from."
+        )
+    return skops.io.load(path, trusted=unlisted)
+
+
+def _saved_version(caught: list[Warning]) -> str | None:
+    versions = (getattr(warning, "original_sklearn_version", None) for warning in caught)
+    return next(filter(None, versions), None)
+
+
+def _version_in(path: Path) -> str | None:
+    """Loading can fail before scikit-learn compares versions, but the file still names its own."""
+    try:
+        with path.open("rb") as file:
+            found = _SAVED_VERSION.search(file.read(_SEARCHED_BYTES))
+    except OSError:
+        return None
+    return found[1].decode() if found else None
+
+
+def _version_clash(saved: str | None) -> str | None:
+    if saved is None or saved == (installed := version("scikit-learn")):
+        return None
+    return (
+        f"The model was saved with scikit-learn {saved} and this is {installed}, so it may not "
+        f"behave as it did. Audit it with scikit-learn {saved}, or fit and save it again."
+    )
+
+
+def _classes(estimator: Any) -> tuple[str, ...]:
+    classes = getattr(estimator, "classes_", None)
+    return () if classes is None or isinstance(estimator, type) else tuple(map(str, classes))
+
+
+def _is_fitted(estimator: Any) -> bool:
+    return bool(_classes(estimator)) or not hasattr(estimator, "fit")
+
+
+def _adopt(estimator: Any, info: ModelInfo) -> SavedModel:
+    is_onnx = isinstance(estimator, OnnxClassifier)
+    classes = _classes(estimator)
+    if len(classes) < 2 or not (is_onnx or hasattr(estimator, "predict")):
+        place = f'Model "{info.name}"' if info.file is None else info.file.name
+        raise InputError(
+            f"{place} holds an object of type {type(estimator).__name__}, which is not a fitted "
+            "classifier: that needs a predict method, and two or more classes in classes_. "
+            "Give the fitted classifier or pipeline itself, or audit its scores with --score."
+        )
+    details = {"estimator": "ONNX model"} if is_onnx else _details(estimator)
+    inputs = SavedInputs(info.name, _feature_names(estimator), classes)
+    return SavedModel(inputs, info.model_copy(update=details), estimator)
+
+
+def _details(estimator: Any) -> dict[str, Any]:
+    try:
+        params = describe_params(estimator)
+    except AttributeError:
+        # Another version of its library saved it without a parameter that this one has.
+        params = {}
+    return {"estimator": type(estimator).__name__, "params": params}
+
+
+def _feature_names(estimator: Any) -> tuple[str, ...] | None:
+    known = getattr(estimator, "feature_names_in_", None)
+    if known is None:
+        known = getattr(estimator, "feature_names_", None)
+    if known is None:
+        return None
+    names = tuple(map(str, known))
+    # LightGBM and CatBoost make up names for the columns of a bare array.
+    made_up = library_of(final_step(estimator)) in ("lightgbm", "catboost")
+    if made_up and all(name in (f"Column_{at}", str(at)) for at, name in enumerate(names)):
+        return None
+    return names

@@ -1,0 +1,196 @@
+"""Fit every trained model on the same hold-out and the same folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from reportgen.data.dataset import Dataset
+from reportgen.errors import InputError
+from reportgen.models.answers import joined
+from reportgen.models.coefficients import with_coefficients
+from reportgen.models.fitting import Examples, FoldFit, HoldoutFit, fit_fold, fit_holdout
+from reportgen.models.folds import Fold, cut_folds
+from reportgen.models.holdout import Holdout, hold_out
+from reportgen.models.importance import permutation_importance
+from reportgen.models.labels import class_labels
+from reportgen.models.learning import fit_point, nested_samples, point_of
+from reportgen.models.parts import cut_predictions, describe_split
+from reportgen.models.problems import caught_warnings, merge_problems
+from reportgen.models.recipes import Recipe, make_recipe
+from reportgen.models.tables import as_arrays, as_frame
+from reportgen.models.workers import Task, hire, run_tasks
+from reportgen.predictions import Candidate, Codes, Predictions, Trial
+from reportgen.progress import Progress
+from reportgen.results.split import Folds
+from reportgen.settings import ModelSettings, Settings
+
+_THRESHOLD_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The rows of every fit."""
+
+    holdout: Holdout
+    summary: Folds | None
+    folds: dict[str, Fold]
+    """By title."""
+    inner_folds: dict[str, Fold]
+    """Within the training part, if a threshold is to be chosen and `folds` reach beyond it."""
+    samples: list[Codes]
+    """For the learning curve of the model under audit."""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    recipe: Recipe
+    examples: Examples
+    is_audited: bool
+
+
+def train_models(
+    dataset: Dataset, settings: Settings, models: dict[str, ModelSettings], progress: Progress
+) -> Trial:
+    """A trial of these models alone."""
+    entries = _enter(dataset, settings, models)
+    layout = _lay_out(dataset, settings, entries[0].is_audited)
+    train, test = layout.holdout.train, layout.holdout.test
+    per_model = 1 + len(layout.folds) + len(layout.inner_folds)
+    total = len(entries) * per_model + entries[0].is_audited + len(layout.samples)
+    progress("Fitting", 0, total)
+
+    # The hold-out fits go first: they fail early, and their time tells whether workers will pay.
+    start = perf_counter()
+    first: list[Task] = [(fit_holdout, e.examples, e.recipe, train, test) for e in entries]
+    fits = list(_reported(run_tasks(first), progress, 0, total))
+    seconds = (perf_counter() - start) * (total - len(entries)) / len(entries)
+
+    tasks = [
+        task
+        for entry, fit in zip(entries, fits, strict=True)
+        for task in _further_tasks(entry, fit, layout, settings.seed)
+    ]
+    threads = all(entry.recipe.is_thread_safe for entry in entries)
+    crew = hire(settings.jobs, len(tasks), seconds, 8 * dataset.features.size, threads)
+    results = iter(list(_reported(run_tasks(tasks, crew), progress, len(entries), total)))
+    candidates = tuple(
+        _candidate(entry, fit, results, layout, dataset, settings)
+        for entry, fit in zip(entries, fits, strict=True)
+    )
+    method = layout.holdout.method
+    test_size = None if method == "table" else settings.test_size
+    split = describe_split(dataset, method, train, test, test_size, layout.summary)
+    return Trial(split, np.sort(train), candidates)
+
+
+def fit_yardstick(
+    dataset: Dataset, settings: Settings, train: Codes, test: Codes
+) -> Predictions | None:
+    """The logistic preset's answers; None if it cannot be fitted, since nobody asked for it."""
+    try:
+        preset = ModelSettings(estimator="logistic", params={}, file=None)
+        [entry] = _enter(dataset, settings, {"logistic": preset})
+        [fit] = run_tasks([(fit_holdout, entry.examples, entry.recipe, train, test)])
+    except InputError:
+        return None
+    answers: Predictions = fit.test
+    return answers
+
+
+def _enter(dataset: Dataset, settings: Settings, models: dict[str, ModelSettings]) -> list[_Entry]:
+    if dataset.features.columns.empty:
+        raise InputError(
+            f'No column is left to learn "{dataset.summary.target}" from. '
+            "Name the features with --feature, or audit a column of scores with --score."
+        )
+    arrays = as_arrays(dataset.features)
+    with caught_warnings():
+        recipes = [
+            make_recipe(name, model, settings, arrays, class_labels(dataset))
+            for name, model in models.items()
+        ]
+    encoded = named = Examples(arrays, dataset.truth, dataset.weight)
+    if any(recipe.plan is None for recipe in recipes):
+        named = replace(encoded, table=as_frame(dataset.features, settings.data))
+    audited = next(iter(settings.chosen_models), None)
+    return [
+        _Entry(recipe, named if recipe.plan is None else encoded, recipe.info.name == audited)
+        for recipe in recipes
+    ]
+
+
+def _lay_out(dataset: Dataset, settings: Settings, trains_the_audited: bool) -> _Layout:
+    holdout = hold_out(dataset, settings)
+    summary, folds, inner_folds, samples = None, {}, {}, []
+    if settings.folds:
+        pool = np.arange(dataset.train_rows or len(dataset.truth))
+        summary, cut = cut_folds(dataset, pool, settings, settings.folds, settings.repeats)
+        for fold in cut:
+            repeat = f" of repeat {fold.repeat}" if settings.repeats > 1 else ""
+            folds[f"fold {fold.number}{repeat}"] = fold
+    if settings.choose_threshold and not (folds and dataset.train_rows):
+        _, cut = cut_folds(dataset, holdout.train, settings, settings.folds or _THRESHOLD_FOLDS)
+        inner_folds = {f"threshold fold {fold.number}": fold for fold in cut}
+    if settings.learning_curve and trains_the_audited:
+        samples = nested_samples(dataset, holdout.train, settings.seed)
+    return _Layout(holdout, summary, folds, inner_folds, samples)
+
+
+def _further_tasks(entry: _Entry, fit: HoldoutFit, layout: _Layout, seed: int) -> Iterator[Task]:
+    """In the order in which `_candidate` reads their results."""
+    examples, recipe = entry.examples, entry.recipe
+    for title, fold in (layout.folds | layout.inner_folds).items():
+        yield fit_fold, examples, recipe, fold, title
+    if entry.is_audited:
+        table, truth, weight = examples.table, examples.truth, examples.weight
+        yield permutation_importance, table, fit.model, fit.test, truth, weight, seed
+        for rows in layout.samples:
+            yield fit_point, examples, recipe, rows, layout.holdout.test
+
+
+def _candidate(
+    entry: _Entry,
+    fit: HoldoutFit,
+    results: Iterator[Any],
+    layout: _Layout,
+    dataset: Dataset,
+    settings: Settings,
+) -> Candidate:
+    folds: list[FoldFit] = list(islice(results, len(layout.folds)))
+    inner_folds: list[FoldFit] = list(islice(results, len(layout.inner_folds)))
+    features = None
+    if entry.is_audited:
+        table = entry.examples.table
+        features = with_coefficients(next(results), fit.model, table, dataset.features)
+        if settings.learning_curve:
+            curve = (*islice(results, len(layout.samples)), point_of(entry.examples, fit))
+            features = features.model_copy(update={"learning_curve": curve})
+    info = entry.recipe.info
+    in_folds = (problem for fold in folds + inner_folds for problem in fold.problems)
+    problems = merge_problems([*info.problems, *fit.problems, *in_folds])
+    return Candidate(
+        info=info.model_copy(update={"score_kind": fit.test.kind, "problems": problems}),
+        test=fit.test,
+        train=fit.train,
+        folds=tuple(fold.answers for fold in folds),
+        out_of_fold=_pooled(inner_folds or folds) if settings.choose_threshold else None,
+        features=features,
+    )
+
+
+def _pooled(folds: list[FoldFit]) -> Predictions:
+    """The first repeat's answers, in the table's order."""
+    parts = [fold.answers.predictions for fold in folds if fold.answers.repeat == 1]
+    rows = np.concatenate([part.rows for part in parts])
+    order = np.argsort(rows)
+    return cut_predictions(joined(parts, rows), order, rows[order])
+
+
+def _reported(results: Iterator[Any], progress: Progress, done: int, total: int) -> Iterator[Any]:
+    for count, result in enumerate(results, start=done + 1):
+        progress("Fitting", count, total)
+        yield result
