@@ -1,0 +1,112 @@
+"""A query's rows, fetched read-only and without giving the password away."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import pandas as pd
+
+from reportgen.data.source import public_name, sqlite_file
+from reportgen.errors import InputError, missing_extra
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL
+
+PASSWORD_VARIABLE = "REPORTGEN_DB_PASSWORD"
+CONNECT_SECONDS = 5
+BATCH_ROWS = 100_000
+READ_ONLY = {
+    "sqlite": "PRAGMA query_only = ON",
+    "postgresql": "SET TRANSACTION READ ONLY",
+    "mysql": "START TRANSACTION READ ONLY",
+    "mariadb": "START TRANSACTION READ ONLY",
+    "oracle": "SET TRANSACTION READ ONLY",
+}
+
+
+def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame]:
+    """The database's name for the report, and the rows."""
+    if location.lower().startswith(("http://", "https://", "s3://", "gs://", "ftp://")):
+        raise InputError("Tables are not downloaded. Save the file, and give its path.")
+    if not sql:
+        raise InputError('A database URL needs a query: add --sql "select ... from ...".')
+    try:
+        from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
+    except ImportError:
+        raise missing_extra("sql", "Reading from a database") from None
+
+    url = _url(location)
+    file = sqlite_file(location)
+    backend = url.get_backend_name()
+    name = public_name(file, root) if file else f"{backend} database"
+    # Errors are raised without their cause, whose text may hold the password.
+    try:
+        return name, _fetch(url, sql)
+    except (ImportError, NoSuchModuleError):
+        raise InputError(
+            f'No driver for "{url.drivername}" is installed. Install one that SQLAlchemy '
+            "supports, and name it in the URL, as in mysql+pymysql://."
+        ) from None
+    except (SQLAlchemyError, ValueError, TypeError) as error:
+        cause = _without_password(str(getattr(error, "orig", None) or error), url)
+        place = name if file else f"the {name}"
+        raise InputError(f"The query on {place} failed: {cause}") from None
+
+
+def _url(location: str) -> "URL":
+    from sqlalchemy import make_url
+    from sqlalchemy.exc import ArgumentError
+
+    malformed = InputError(
+        "The database URL is not of the form dialect://user@host:port/database. "
+        f"Percent-encode any @ in a password, or put the password in {PASSWORD_VARIABLE}."
+    )
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise malformed from None
+    if "@" in (url.host or ""):
+        raise malformed
+    if file := sqlite_file(location):
+        if not file.is_file():
+            raise InputError(f"There is no SQLite database at {file}.")
+        return url.set(database=file.resolve().as_uri(), query={"mode": "ro", "uri": "true"})
+    if url.drivername in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+    if url.password is None and url.username and os.environ.get(PASSWORD_VARIABLE):
+        url = url.set(password=os.environ[PASSWORD_VARIABLE])
+    takes_timeout = url.get_backend_name() in ("postgresql", "mysql", "mariadb")
+    if takes_timeout and "connect_timeout" not in url.query:
+        url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS)})
+    return url
+
+
+def _fetch(url: "URL", sql: str) -> pd.DataFrame:
+    from sqlalchemy import NullPool, create_engine
+
+    # The transaction is never committed, which protects databases with no read-only mode.
+    with create_engine(url, poolclass=NullPool).connect() as connection:
+        if statement := READ_ONLY.get(url.get_backend_name()):
+            connection.exec_driver_sql(statement)
+        options = {"no_parameters": True, "stream_results": True}
+        result = connection.exec_driver_sql(sql, execution_options=options)
+        names = list(result.keys())
+        # As objects, integers beside a NULL stay whole, and large ids stay distinct.
+        batches = [
+            pd.DataFrame(list(map(tuple, rows)), columns=names, dtype=object)
+            for rows in result.partitions(BATCH_ROWS)
+        ]
+    return pd.concat(batches, ignore_index=True) if batches else pd.DataFrame(columns=names)
+
+
+def _without_password(message: str, url: "URL") -> str:
+    secrets = [
+        url.password,
+        *url.normalized_query.get("password", ()),
+        os.environ.get(PASSWORD_VARIABLE),
+        os.environ.get("PGPASSWORD"),
+    ]
+    for secret in filter(None, secrets):
+        message = message.replace(secret, "***").replace(quote(secret, safe=""), "***")
+    return message.strip().partition("\n")[0]

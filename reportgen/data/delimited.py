@@ -1,0 +1,162 @@
+"""CSV and its relatives: the separator, the header's line, and rows of the wrong width."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from reportgen.data.header import SEARCHED_ROWS, find_header, likeness
+from reportgen.data.numbers import decimal_mark
+from reportgen.data.table import Opened, Style
+from reportgen.errors import InputError
+
+SEPARATORS = ",;\t|"
+BLOCK_BYTES = 1 << 21
+"""Read at a time. It must hold the header, and any one row."""
+SAMPLED_CHARACTERS = 100_000
+"""Past this many, a few rows are enough to show how a wide file is laid out."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header: list[str]
+    sample: list[list[str]]
+    """The first rows under the header."""
+    start: int
+    """The byte at which they begin."""
+
+
+def open_delimited(stream: Callable[[], pa.NativeFile], name: str, wanted: Sequence[str]) -> Opened:
+    """`stream` opens the file afresh, as UTF-8."""
+    with stream() as file:
+        head = codecs.getincrementaldecoder("utf-8")().decode(file.read(BLOCK_BYTES))
+    if "\0" in head:
+        raise UnicodeError
+    if not head.strip("\ufeff \t\r\n"):
+        raise InputError(f"{name} is empty.")
+    layout = _layout(head, wanted)
+    style = Style(
+        typed=False,
+        decimal=decimal_mark([cell for row in layout.sample for cell in row]),
+        semicolons=layout.separator == ";",
+    )
+    return Opened(layout.header, partial(_fetch, stream, name, layout), style)
+
+
+def _layout(head: str, wanted: Sequence[str]) -> Layout:
+    text = head.removeprefix("\ufeff")
+    lines = list(islice(io.StringIO(text, newline=""), SEARCHED_ROWS))
+    while len(lines) > 20 and sum(map(len, lines)) > SAMPLED_CHARACTERS:
+        lines.pop()
+    declared = re.fullmatch(r'"?sep=([ -~\t])"?\s*', lines[0], re.IGNORECASE)
+    separators = declared[1] if declared else SEPARATORS
+    mark = len(head[: len(head) - len(text)].encode())
+    layouts = [_split(lines, separator, wanted, mark) for separator in separators]
+    return max(layouts, key=lambda layout: likeness(layout.header, wanted))
+
+
+def _split(lines: list[str], separator: str, wanted: Sequence[str], offset: int) -> Layout:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, ends = [], []
+    # The wrong separator can make one endless field of the file.
+    with suppress(csv.Error):
+        for row in reader:
+            rows.append(row)
+            ends.append(reader.line_num)
+    if not rows:
+        return Layout(separator, [""], [], offset)
+    position = find_header(rows, wanted)
+    end = ends[position]
+    sample = [row for row in rows[position + 1 :] if any(row)]
+    header = _as_wide_as_rows(rows[position], sample, "".join(lines[end : end + 1]))
+    return Layout(separator, header, sample, offset + len("".join(lines[:end]).encode()))
+
+
+def _as_wide_as_rows(header: list[str], sample: list[list[str]], first_line: str) -> list[str]:
+    """Allow for a trailing separator on one side only, and for R's unnamed row names."""
+    if not sample:
+        return header
+    width = Counter(map(len, sample)).most_common(1)[0][0]
+    if width <= len(header):
+        return header if any(header[width:]) else header[:width]
+    if not any(cell.strip() for row in sample for cell in row[len(header) :]):
+        return header + [""] * (width - len(header))
+    row_names = first_line.startswith('"') and len({row[0] for row in sample}) == len(sample)
+    return ["", *header] if row_names and width == len(header) + 1 else header
+
+
+def _fetch(
+    stream: Callable[[], pa.NativeFile], name: str, layout: Layout, positions: Sequence[int]
+) -> list[pa.ChunkedArray]:
+    if not layout.sample:
+        raise InputError(f"{name} has no rows under its header.")
+    table, ragged = _parse(stream, layout, positions, threads=True)
+    if not ragged:
+        return list(table.columns)
+    # Arrow numbers the rows that it sets aside only when it reads in order.
+    table, ragged = _parse(stream, layout, positions, threads=False)
+    rows = [_evened(row, name, layout) for row in ragged]
+    mended = [pa.array([row[at] or None for row in rows], pa.string()) for at in positions]
+    table = pa.concat_tables([table, pa.table(mended, schema=table.schema)])
+    is_mended = np.zeros(len(table), dtype=bool)
+    is_mended[[row.number - 1 for row in ragged]] = True
+    places = np.argsort(is_mended, kind="stable")
+    return list(table.take(np.argsort(places)).columns)
+
+
+def _parse(
+    stream: Callable[[], pa.NativeFile], layout: Layout, positions: Sequence[int], threads: bool
+) -> tuple[pa.Table, list[pyarrow.csv.InvalidRow]]:
+    """Every cell as text, since only a column's role says whether 01 is 1 and NA is a gap."""
+    ragged = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "skip"
+
+    names = [str(position) for position in range(len(layout.header))]
+    with stream() as file:
+        file.read(layout.start)
+        table = pyarrow.csv.read_csv(
+            file,
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=BLOCK_BYTES, use_threads=threads
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=[names[position] for position in positions],
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    return table, ragged
+
+
+def _evened(row: pyarrow.csv.InvalidRow, name: str, layout: Layout) -> list[str]:
+    """A row's cells with blanks added or removed at the end, as spreadsheets leave them."""
+    width = len(layout.header)
+    place = f"{name}, data row {row.number}"
+    try:
+        cells = next(csv.reader([row.text], delimiter=layout.separator, strict=True))
+    except csv.Error:
+        raise InputError(f"{place} has a quotation mark that is never closed.") from None
+    if any(cell.strip() for cell in cells[width:]):
+        raise InputError(
+            f"{place} has {len(cells)} cells, but the header has {width}. "
+            f"Put quotes around any value that contains {layout.separator!r}."
+        )
+    return (cells + [""] * width)[:width]

@@ -1,0 +1,101 @@
+"""Tables that come with types: DataFrames, Parquet and JSON Lines."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.data.table import Opened
+
+
+def open_frame(frame: pd.DataFrame) -> Opened:
+    def fetch(positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        return [_plain(_from_pandas(frame.iloc[:, position])) for position in positions]
+
+    return Opened([str(name) for name in frame.columns], fetch)
+
+
+def open_parquet(path: Path) -> Opened:
+    import pyarrow.parquet
+
+    names = pyarrow.parquet.read_schema(path).names
+
+    def fetch(positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            table = file.read([names[position] for position in positions])
+        return [_plain(table[names[position]]) for position in positions]
+
+    return Opened(names, fetch)
+
+
+def open_json_lines(stream: pa.NativeFile) -> Opened:
+    import pyarrow.json
+
+    with stream:
+        table = pyarrow.json.read_json(stream)
+    return Opened(table.column_names, lambda positions: [_plain(table[at]) for at in positions])
+
+
+def values_hash(columns: dict[str, pa.ChunkedArray]) -> str:
+    """A SHA-256 of names and values, whatever their layout in memory."""
+    digest = hashlib.sha256()
+    for name, values in columns.items():
+        digest.update(name.encode() + b"\0")
+        digest.update(pd.util.hash_pandas_object(values.to_pandas(), index=False).to_numpy().data)
+    return digest.hexdigest()
+
+
+def _from_pandas(series: "pd.Series[Any]") -> pa.ChunkedArray:
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = pd.Series(series.to_numpy())
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        kind = series.cat.categories.inferred_type
+        if kind not in ("string", "integer", "floating", "boolean"):
+            series = series.astype(object) if kind.startswith("mixed") else _named(series)
+    try:
+        values = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        # Objects of several types, such as 1 beside "1", are read as a CSV would spell them.
+        values = pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
+    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+
+
+def _named(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    return series.cat.rename_categories([str(category) for category in series.cat.categories])
+
+
+def _plain(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Narrow Arrow's many types to numbers, booleans, dates, categories and text."""
+    kind = values.type
+    if pa.types.is_float16(kind):
+        return values.cast(pa.float32())
+    if pa.types.is_decimal(kind):
+        # Arrow's direct cast can miss the nearest float.
+        return values.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_duration(kind):
+        microseconds = values.cast(pa.duration("us"), safe=False).cast(pa.int64())
+        return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
+    usable = (
+        pa.types.is_integer,
+        pa.types.is_floating,
+        pa.types.is_boolean,
+        pa.types.is_timestamp,
+        pa.types.is_date,
+        pa.types.is_dictionary,
+        pa.types.is_string,
+        pa.types.is_large_string,
+        pa.types.is_null,
+    )
+    if any(test(kind) for test in usable):
+        return values
+    try:
+        return values.cast(pa.string())
+    except pa.ArrowException:
+        cells = [None if cell is None else str(cell) for cell in values.to_pylist()]
+        return pa.chunked_array([cells], pa.string())

@@ -1,0 +1,75 @@
+"""Telling row ids from measurements."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.data.dates import is_dated
+from reportgen.data.numbers import looks_like_number
+from reportgen.data.table import Column, Table, is_date, is_number
+
+INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1")
+ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "mrn"}
+LAST_ID_WORDS = {"no", "nr", "num", "number", "row", "ref", "code"}
+FEWEST_ROWS = 10
+"""In a shorter table, being all different says nothing."""
+SAMPLE_ROWS = 1_000
+
+
+def named_like_id(name: str) -> bool:
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    fused = re.fullmatch(r"(?i)(user|customer|patient|client|order|account|person|case)id", name)
+    return bool(INDEX_NAME.fullmatch(name) or fused or ID_WORDS.intersection(words))
+
+
+def is_row_id(table: Table, name: str, date_format: str | None = None) -> bool:
+    """Judged on all rows read, because leaving some out would break a run of numbers.
+
+    Ids may start again in each file, so a column counts if it is one in each part.
+    """
+    size = len(table.cells[name])
+    whole = replace(table, rows=np.arange(size) if size != len(table.rows) else table.rows)
+    column = whole.column(name)
+    pieces, start = [], 0
+    for part in table.parts:
+        rows = slice(start, start + part.rows)
+        start += part.rows
+        if name in part.columns and part.rows:
+            pieces.append(replace(column, values=column.values[rows], rows=column.rows[rows]))
+    if _identifies(column, date_format):
+        return True
+    return len(pieces) > 1 and all(_identifies(piece, date_format) for piece in pieces)
+
+
+def _identifies(column: Column, date_format: str | None) -> bool:
+    values = column.values
+    if is_date(values) or pa.types.is_boolean(values.type) or pa.types.is_null(values.type):
+        return False
+    named = named_like_id(column.name)
+    sample = values[:SAMPLE_ROWS].drop_null()
+    if len(sample) < (3 if named else FEWEST_ROWS) or not _all_distinct(sample):
+        return False
+    texts = [str(cell).strip() for cell in sample.to_pylist()]
+    if is_number(values) or np.mean([looks_like_number(text) for text in texts]) > 0.5:
+        if not all(re.fullmatch(r"-?\d+(\.0+)?|[1-9]\d{0,2}([, ]\d{3})+", text) for text in texts):
+            return named and not is_number(values) and _all_distinct(values)
+        last_word = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", column.name.rstrip("."))[-1].lower()
+        coded = any(re.match(r"0\d", text) for text in texts)
+        plausible = named or coded or last_word in LAST_ID_WORDS or _consecutive(values)
+        return plausible and _all_distinct(values)
+    return not is_dated(column, date_format) and _all_distinct(values)
+
+
+def _all_distinct(values: pa.ChunkedArray) -> bool:
+    return len(pc.unique(values).drop_null()) == len(values) - int(values.null_count)
+
+
+def _consecutive(values: pa.ChunkedArray) -> bool:
+    try:
+        ends = pc.min_max(values.cast(pa.float64(), safe=False)).as_py()
+    except pa.ArrowInvalid:
+        return False
+    return bool(ends["max"] - ends["min"] + 1 == len(values) - values.null_count)

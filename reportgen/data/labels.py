@@ -1,0 +1,105 @@
+"""Cells as labels: which spellings are one value, and how labels from elsewhere are matched."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.data.table import Column, distinct
+from reportgen.predictions import Codes
+
+PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"))
+"""Negative, then positive."""
+POLARITY = {word: side for pair in PAIRS for side, word in enumerate(pair)}
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d{1,3})?")
+
+
+@dataclass(frozen=True)
+class Labels:
+    codes: Codes
+    """Each row's position in `keys`; -1 for a blank."""
+    keys: list[str]
+    """In the order of the categories if `ordered`. Each has at least one row."""
+    spellings: list[list[str]]
+    """Per key, the commonest first."""
+    ordered: bool = False
+
+
+def key(spelling: str) -> str:
+    """What is left of a label after trimming, dropping .0, and folding the binary words."""
+    text = spelling.strip()
+    if text.casefold() in POLARITY:
+        return text.casefold()
+    whole = re.fullmatch(r"(-?\d+)(?:\.0+|,00?)", text)
+    text = whole[1] if whole else text
+    return {"+1": "1", "-0": "0"}.get(text, text)
+
+
+def loose(label: str) -> str | Decimal:
+    """Equal for labels that differ only in case or in how a number is written."""
+    return Decimal(label.replace(",", ".")) if NUMBER.fullmatch(label) else label.casefold()
+
+
+def shown(spelling: str) -> str:
+    """A label as the report writes it."""
+    return spelling.strip() if key(spelling).isalpha() else key(spelling)
+
+
+def read_labels(column: Column) -> Labels:
+    codes, values = distinct(column.values)
+    counts = np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist()
+    texts = ["" if value is None or value != value else str(value) for value in values.to_pylist()]
+    by_key: dict[str, list[int]] = {}
+    for code, text in enumerate(texts):
+        if counts[code] and text.strip():
+            by_key.setdefault(key(text), []).append(code)
+    recoded = np.full(len(texts) + 1, -1, dtype=np.int32)
+    spellings = []
+    for position, members in enumerate(by_key.values()):
+        recoded[members] = position
+        members.sort(key=lambda code: (-counts[code], texts[code]))
+        spellings.append([texts[code] for code in members])
+    kind = column.values.type
+    ordered = pa.types.is_dictionary(kind) and kind.ordered
+    return Labels(recoded[codes], list(by_key), spellings, ordered)
+
+
+def known_pair(keys: Collection[str]) -> tuple[str, str] | None:
+    """The pair, such as no and yes, that all of these belong to."""
+    return next((pair for pair in PAIRS if keys and set(keys) <= set(pair)), None)
+
+
+def match(labels: Sequence[str], keys: Sequence[str]) -> list[int | None]:
+    """Each label's position in `keys`: exact, or else where the two then pair off one to one."""
+    own = [key(label) for label in labels]
+    exact = {name: position for position, name in enumerate(keys)}
+    found = [exact.get(name) for name in own]
+    theirs, ours = alike(keys), alike(dict.fromkeys(own))
+    for index, name in enumerate(own):
+        twins = theirs.get(loose(name), [])
+        if found[index] is None and len(twins) == 1 and len(ours[loose(name)]) == 1:
+            found[index] = exact[twins[0]]
+    # True answers a target of 0 and 1, but -1 beside 0 is a class of its own.
+    pair = known_pair(keys)
+    if pair and known_pair(own) and all(position is None for position in found):
+        return [exact.get(pair[POLARITY[name]]) for name in own]
+    return found
+
+
+def alike(keys: Iterable[str]) -> dict[str | Decimal, list[str]]:
+    groups: dict[str | Decimal, list[str]] = {}
+    for name in keys:
+        groups.setdefault(loose(name), []).append(name)
+    return groups
+
+
+def natural(label: str) -> tuple[object, ...]:
+    """A sort key: numbers by value, then text with "item 2" before "item 10"."""
+    value = loose(label)
+    if isinstance(value, Decimal):
+        return (0, value, label)
+    pieces = re.split(r"(\d{1,18})", value)
+    return (1, [int(piece) if odd % 2 else piece for odd, piece in enumerate(pieces)], label)

@@ -1,0 +1,103 @@
+"""From settings to a dataset: open, assign roles, read, choose rows, and type the columns."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.data.classes import find_classes
+from reportgen.data.dataset import Dataset, SavedInputs
+from reportgen.data.features import read_features
+from reportgen.data.files import check_options, open_inputs
+from reportgen.data.given import given_candidates
+from reportgen.data.read import read_table
+from reportgen.data.roles import assign_roles, wanted_names
+from reportgen.data.rows import Rows, choose_rows
+from reportgen.data.rules import parse_rule
+from reportgen.data.saved import saved_frame
+from reportgen.data.slices import read_slice
+from reportgen.data.summary import summarise
+from reportgen.data.times import parse_window
+from reportgen.predictions import Codes
+from reportgen.settings import Settings
+
+
+def load(
+    settings: Settings, saved: Sequence[SavedInputs] = (), *, now: datetime | None = None
+) -> Dataset:
+    """`last` counts back from `now`, by default the present. A naive one is taken as UTC."""
+    dataset = _load(settings, saved, now or datetime.now(UTC))
+    # The cells as text were several times the size of what is kept, and Arrow holds on to them.
+    pa.default_memory_pool().release_unused()
+    return dataset
+
+
+def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime) -> Dataset:
+    check_options(settings)
+    rules = [parse_rule(text) for text in settings.keep]
+    window = None if settings.last is None else parse_window(settings.last)
+
+    data = open_inputs("data", settings, wanted_names(settings))
+    train = [] if settings.train is None else open_inputs("train", settings, wanted_names(settings))
+    roles = assign_roles(settings, rules, saved, data[0].header, train[0].header if train else None)
+    table, sources = read_table([*train, *data], roles, settings)
+
+    rows = choose_rows(table, roles, settings, window, now)
+    table = rows.selection.table
+    classes = find_classes(
+        table.column(roles.target), rows.truth, _other_labels(rows, saved, settings), settings
+    )
+    truth = classes.of_rows(rows.truth)
+    given = given_candidates(
+        table, roles, settings, classes, rows.scores, rows.class_columns, rows.predicted
+    )
+    slices = {name: read_slice(table, name, settings.date_format) for name in roles.slices}
+    features = read_features(table, roles, set(rows.class_columns), settings.date_format)
+    saved_features = {}
+    for model in saved:
+        columns = roles.saved[model.name] or tuple(features.columns)
+        saved_features[model.name] = saved_frame(table, columns, model.features or columns)
+
+    notes = [note for one in (*data, *train) for note in one.opened.notes]
+    time = rows.design.get("time")
+    return Dataset(
+        summary=summarise(sources, roles, rows, classes, truth, features, notes),
+        truth=truth,
+        features=features.frame(len(truth)),
+        source_rows=np.concatenate(
+            [
+                table.rows[: table.train_rows] + 1,
+                table.rows[table.train_rows :] + 1 - table.train_size,
+            ]
+        ),
+        train_rows=table.train_rows,
+        given=given,
+        weight=rows.design.get("weight"),
+        count=rows.design.get("count"),
+        entity=_renumbered(rows.design.get("group")),
+        time=time.view(np.int64) if time is not None and time.dtype.kind == "M" else time,
+        fold=_renumbered(rows.design.get("fold")),
+        slices=slices,
+        saved_features=saved_features,
+        saved_classes={model.name: classes.codes(model.classes) for model in saved},
+    )
+
+
+def _other_labels(
+    rows: Rows, saved: Sequence[SavedInputs], settings: Settings
+) -> dict[str, list[list[str]]]:
+    """The labels that models use, whether or not a row has them."""
+    others = {f'The model "{model.name}"': [[label] for label in model.classes] for model in saved}
+    others["The --class-scores columns"] = [[label] for label in rows.class_columns.values()]
+    if rows.predicted is not None:
+        others[f'--prediction "{settings.prediction}"'] = rows.predicted.spellings
+    return {owner: labels for owner, labels in others.items() if labels}
+
+
+def _renumbered(codes: Codes | None) -> Codes | None:
+    """The same order from 0, without the holes that excluded rows leave. -1 stays."""
+    if codes is None:
+        return None
+    present = np.bincount(codes.astype(np.int64) + 1)[1:] > 0
+    return np.append(np.cumsum(present) - 1, -1)[codes]

@@ -1,0 +1,147 @@
+"""Numbers however they are spelt, read exactly."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.data.table import Column, Mask, distinct, is_number, is_text, mask
+from reportgen.predictions import Floats
+
+GAPS = (
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "\\n",
+    "?",
+    ".",
+    "-",
+    "–",
+    "—",
+)
+"""What stands for a missing number or date, in lower case."""
+
+POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
+COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
+INFINITE = r"^[+-]?inf(inity)?$"
+DECORATIONS = (
+    (r"^'", ""),
+    (r"[\x{a0}\x{202f}\x{2009}]", " "),
+    (r"[−–]", "-"),
+    (r" ?[$€£¥₹] ?", ""),
+    (r"^\((.+)\)$", r"-\1"),
+    (r"^([\d.,]+)-$", r"-\1"),
+    (r"(\d)[ '’](\d{3})\b", r"\1\2"),
+    (r"(\d)[ '’](\d{3})\b", r"\1\2"),
+    (r" ?%$", "e-2"),
+)
+"""Rewritten in order. Groups of thousands overlap, so they take two passes."""
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    """NaN for a gap or a stray."""
+    strays: Mask
+    """Cells that hold something else."""
+    decimal_commas: bool = False
+
+
+def looks_like_number(cell: str) -> bool:
+    return re.fullmatch(r"[-+−(\s$€£]*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[)%\s$€£]*", cell) is not None
+
+
+def decimal_mark(cells: Sequence[str]) -> str | None:
+    """The mark that these cells prove, if they agree on one."""
+    texts = _undecorated(pa.array(cells, pa.string()))
+    return _proven(_matches(texts, POINT), _matches(texts, COMMA))
+
+
+def read_numbers(column: Column) -> Numbers:
+    """Whatever numbers the column holds. Only an unclear decimal mark is an error."""
+    values = column.values
+    point_is_safe = column.style.decimal == "." or not (
+        column.style.semicolons or column.style.decimal
+    )
+    if is_number(values) or pa.types.is_boolean(values.type) or (is_text(values) and point_is_safe):
+        try:
+            floats = values.cast(pa.float64(), safe=False).to_numpy()
+            return Numbers(floats, np.zeros(len(column), dtype=bool))
+        except pa.ArrowInvalid:
+            pass
+    return _respelt(column, point_is_safe)
+
+
+def numbers(column: Column) -> Numbers:
+    """A column that may hold only finite numbers and gaps."""
+    return checked(column, read_numbers(column))
+
+
+def checked(column: Column, found: Numbers) -> Numbers:
+    fix = "Correct or empty the cell, or leave the row out with --keep."
+    if found.strays.any():
+        raise column.error(found.strays, f"is not a number. {fix}")
+    if (infinite := np.isinf(found.values)).any():
+        raise column.error(infinite, f"is infinite. {fix}")
+    return found
+
+
+def _respelt(column: Column, point_is_safe: bool) -> Numbers:
+    """Bring each distinct spelling to the one that Arrow parses."""
+    codes, spellings = distinct(column.values)
+    trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(spellings.cast(pa.string())))
+    gap = mask(pc.is_in(trimmed, pa.array(GAPS)))
+    texts = _undecorated(trimmed)
+    point, comma = _matches(texts, POINT) | _matches(texts, INFINITE), _matches(texts, COMMA)
+    either = point & comma & _matches(texts, "[.,]")
+    mark = _proven(point, comma) or (None if (point ^ comma).any() else column.style.decimal)
+    if mark is None:
+        unclear = either & _matches(texts, ",") if point_is_safe else either
+        if unclear.any():
+            raise column.error(
+                np.append(unclear, False)[codes],
+                "could have a decimal mark or a thousands separator, and nothing in the file "
+                "says which. Save the numbers without thousands separators, with decimal points "
+                "and with commas between the columns.",
+            )
+    with_comma = comma & ~point | either & (mark == ",")
+    plain = pc.if_else(
+        with_comma,
+        pc.replace_substring(pc.replace_substring(texts, ".", ""), ",", "."),
+        pc.replace_substring(texts, ",", ""),
+    )
+    parsed = pc.if_else(point | comma, plain, "nan").cast(pa.float64())
+    return Numbers(
+        values=np.append(parsed.to_numpy(), np.nan)[codes],
+        strays=np.append(~(point | comma | gap), False)[codes],
+        decimal_commas=bool(with_comma.any()),
+    )
+
+
+def _undecorated(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
+    decorated = _matches(texts, r"[^\d.,e+-]|-$")
+    some = texts.filter(decorated)
+    for pattern, replacement in DECORATIONS:
+        some = pc.replace_substring_regex(some, pattern, replacement)
+    return pc.replace_with_mask(texts, decorated, some)
+
+
+def _matches(texts: pa.Array, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(texts, pattern))
+
+
+def _proven(point: Mask, comma: Mask) -> str | None:
+    only_point, only_comma = (point & ~comma).any(), (comma & ~point).any()
+    if only_point == only_comma:
+        return None
+    return "." if only_point else ","

@@ -1,0 +1,100 @@
+"""Reading the needed columns of every input into one table."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.data.files import Input, reading
+from reportgen.data.frames import values_hash
+from reportgen.data.margins import empty_rows, margin_rows
+from reportgen.data.roles import Roles
+from reportgen.data.table import Part, Style, Table, joined
+from reportgen.results.data import Source
+from reportgen.settings import Settings
+
+
+def read_table(
+    inputs: Sequence[Input], roles: Roles, settings: Settings
+) -> tuple[Table, tuple[Source, ...]]:
+    """`inputs` has the training table's first. The sources have the data's first."""
+    optional = roles.optional(has_train=settings.train is not None)
+    positions = [_positions(one, roles.needed, optional[one.role]) for one in inputs]
+    # Hashing a file takes about as long as parsing it, and neither holds the interpreter.
+    with ThreadPoolExecutor(1) as pool:
+        hashing = pool.submit(
+            lambda: [one.source() if callable(one.source) else one.source for one in inputs]
+        )
+        pieces = [
+            _read(one, at, roles.target, settings)
+            for one, at in zip(inputs, positions, strict=True)
+        ]
+    sources = [
+        source if source.sha256 else source.model_copy(update={"sha256": values_hash(cells)})
+        for source, (_, cells) in zip(hashing.result(), pieces, strict=True)
+    ]
+    parts = tuple(part for part, _ in pieces)
+    columns = {
+        name: joined(
+            [
+                cells[name] if name in cells else pa.chunked_array([pa.nulls(part.rows)])
+                for part, cells in pieces
+            ]
+        )
+        for name in roles.needed
+    }
+    rows = np.arange(sum(part.rows for part in parts))
+    table = Table(columns, parts, _common_style(inputs), rows)
+    return table, tuple(sorted(sources, key=lambda source: source.role))
+
+
+def _positions(one: Input, needed: Sequence[str], optional: set[str]) -> dict[str, int]:
+    header = one.header
+    present = (name for name in needed if name not in optional or header.find(name) is not None)
+    return {name: header.require(name) for name in present}
+
+
+def _read(
+    one: Input, positions: dict[str, int], target: str, settings: Settings
+) -> tuple[Part, dict[str, pa.ChunkedArray]]:
+    name = one.header.place
+    with reading(name, settings):
+        if one.opened.style.typed:
+            cells = dict(zip(positions, one.opened.fetch(list(positions.values())), strict=True))
+            not_data = 0
+        else:
+            cells, not_data = _read_data_rows(one, positions, target)
+    return Part(name, one.role, len(cells[target]), frozenset(cells), not_data), cells
+
+
+def _read_data_rows(
+    one: Input, positions: dict[str, int], target: str
+) -> tuple[dict[str, pa.ChunkedArray], int]:
+    """The columns without their empty and margin rows, and the number of margin rows."""
+    names = one.header.names
+    # The first column is where a totals row says what it is.
+    read = sorted({0, *positions.values()})
+    columns = one.opened.fetch(read)
+    empty = empty_rows(columns)
+    if empty.any():
+        # A row that is blank only in the needed columns is data, and has to be counted.
+        if unread := sorted(set(range(len(names))) - set(read)):
+            empty &= empty_rows(one.opened.fetch(unread))
+        columns = [values.filter(~empty) for values in columns]
+    by_name = {names[at]: values for at, values in zip(read, columns, strict=True)}
+    margins = margin_rows(by_name, names[positions[target]])
+    cells = {name: by_name[names[at]] for name, at in positions.items()}
+    if margins.any():
+        cells = {name: values.filter(~margins) for name, values in cells.items()}
+    return cells, int(margins.sum())
+
+
+def _common_style(inputs: Sequence[Input]) -> Style:
+    styles = [one.opened.style for one in inputs]
+    marks = {style.decimal for style in styles} - {None}
+    return Style(
+        typed=all(style.typed for style in styles),
+        decimal=marks.pop() if len(marks) == 1 else None,
+        semicolons=any(style.semicolons for style in styles),
+    )

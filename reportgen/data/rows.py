@@ -1,0 +1,168 @@
+"""Choosing the rows: keep rules, then the window, then blanks, then weightless rows."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reportgen.data.given import class_score_columns
+from reportgen.data.identifiers import is_row_id, named_like_id
+from reportgen.data.kinds import categories
+from reportgen.data.labels import Labels, read_labels
+from reportgen.data.numbers import numbers, read_numbers
+from reportgen.data.roles import Roles
+from reportgen.data.rules import Rule, passes
+from reportgen.data.selection import Selection, select_all
+from reportgen.data.table import Column, Mask, Table, distinct
+from reportgen.data.target import blank_labels, is_plainly_binary, read_classes
+from reportgen.data.times import outside, period, read_times
+from reportgen.errors import did_you_mean
+from reportgen.predictions import Codes, Floats
+from reportgen.settings import Settings
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that are kept, and what had to be read to choose them."""
+
+    selection: Selection
+    rules: tuple[str, ...]
+    truth: Labels
+    predicted: Labels | None
+    class_columns: dict[str, str]
+    scores: dict[str, Floats]
+    design: dict[str, NDArray[Any]]
+    """By role. Weights, counts and times as values; groups and folds as codes."""
+    decimal_commas: bool
+
+
+def choose_rows(
+    table: Table, roles: Roles, settings: Settings, window: timedelta | None, now: datetime
+) -> Rows:
+    selection = select_all(table, _sizes(table, roles))
+    recorded = tuple(_recorded(rule, table, roles, settings) for rule in roles.rules)
+    for rule, text in zip(roles.rules, recorded, strict=True):
+        column = selection.table.column(rule.column)
+        kept = passes(rule, column, settings.date_format)
+        advice = "" if kept.any() else did_you_mean(rule.value, read_labels(column.head(999)).keys)
+        selection = selection.without(~kept, "rule", text, advice)
+
+    design: dict[str, NDArray[Any]] = {}
+    if "time" in roles.design:
+        selection, design["time"] = _in_window(selection, roles, settings, window, now)
+
+    table = selection.table
+    truth = read_classes(table, roles.target, settings, is_target=True)
+    binary = is_plainly_binary(truth, settings)
+    blanks = {roles.target: blank_labels(truth, binary)}
+    predicted = None
+    if roles.prediction is not None:
+        predicted = read_classes(table, roles.prediction, settings, is_target=False)
+        blanks[roles.prediction] = blank_labels(predicted, binary)
+
+    class_columns = class_score_columns(
+        table, roles.class_scores, settings.class_scores or "", truth
+    )
+    scores = {name: numbers(table.column(name)) for name in (*roles.scores, *class_columns)}
+    blanks |= {name: np.isnan(found.values) for name, found in scores.items()}
+    for role, name in roles.design.items():
+        if role != "time":
+            design[role] = _read_design(role, table.column(name))
+        blanks[name] = design[role] < 0 if role in ("group", "fold") else np.isnan(design[role])
+
+    for name, blank in blanks.items():
+        out = blank & _is_needed(table, name, roles)
+        selection = selection.without(selection.narrowed(out, table), "blank", f'blank "{name}"')
+    for role in ("weight", "count"):
+        if role in design:
+            out = selection.narrowed(design[role] == 0, table)
+            selection = selection.without(out, "weightless", f'zero "{roles.design[role]}"')
+
+    if selection.table is not table:
+        # Read again, so that a label found only in excluded rows is no class.
+        truth = read_labels(selection.table.column(roles.target))
+        if roles.prediction is not None:
+            predicted = read_labels(selection.table.column(roles.prediction))
+    return Rows(
+        selection=selection,
+        rules=recorded,
+        truth=truth,
+        predicted=predicted,
+        class_columns=class_columns,
+        scores={name: selection.narrowed(found.values, table) for name, found in scores.items()},
+        design={role: selection.narrowed(values, table) for role, values in design.items()},
+        decimal_commas=any(found.decimal_commas for found in scores.values()),
+    )
+
+
+def _sizes(table: Table, roles: Roles) -> Floats | None:
+    """Each row's count. One with no usable count is one row, so that its exclusion shows."""
+    if "count" not in roles.design:
+        return None
+    counts = read_numbers(table.column(roles.design["count"])).values
+    return np.where(np.isfinite(counts) & (counts >= 1), np.floor(counts), 1.0)
+
+
+def _recorded(rule: Rule, table: Table, roles: Roles, settings: Settings) -> str:
+    is_private = (
+        rule.column == roles.design.get("group")
+        or named_like_id(rule.column)
+        or is_row_id(table, rule.column, settings.date_format)
+    )
+    return rule.withheld if is_private else rule.text
+
+
+def _in_window(
+    selection: Selection, roles: Roles, settings: Settings, window: timedelta | None, now: datetime
+) -> tuple[Selection, NDArray[Any]]:
+    table = selection.table
+    column = table.column(roles.design["time"])
+    times = read_times(column, settings.date_format, needs_dates=window is not None)
+    if window is None:
+        return selection, times
+    out = outside(times, window, now)
+    # A training table is history by nature.
+    out[: table.train_rows] = False
+    advice = ""
+    if out[table.train_rows :].all():
+        span = period(times[table.train_rows :])
+        advice = f' "{column.name}" runs from {span.start} to {span.end}; now is {now:%Y-%m-%d}.'
+    selection = selection.without(out, "window", f"outside the last {settings.last}", advice)
+    return selection, selection.narrowed(times, table)
+
+
+def _read_design(role: str, column: Column) -> NDArray[Any]:
+    if role == "group":
+        return _entities(column)
+    if role == "fold":
+        return categories(read_labels(column)).cat.codes.to_numpy()
+    values = numbers(column).values
+    if (negative := values < 0).any():
+        raise column.error(negative, f"is negative, and a {role} cannot be. Correct the cell.")
+    if role == "count" and (fractional := values % 1 > 0).any():
+        raise column.error(
+            fractional, "is not a whole number of rows. For sampling weights, use --weight."
+        )
+    return values
+
+
+def _entities(column: Column) -> Codes:
+    """Codes without a Python string per entity, since there may be millions."""
+    codes, values = distinct(column.values)
+    values = values.cast(pa.string())
+    names = pc.replace_substring_regex(pc.utf8_trim_whitespace(values), r"^(\d+)\.0+$", r"\1")
+    blank = pc.is_in(names, pa.array(["", "nan"]))
+    merged, _ = distinct(pa.chunked_array([pc.if_else(blank, None, names)]))
+    return np.append(merged, -1)[codes]
+
+
+def _is_needed(table: Table, name: str, roles: Roles) -> Mask:
+    """Where a blank in this column costs the row."""
+    in_train = table.rows < table.train_size
+    if table.train_size and name == roles.design.get("fold"):
+        return in_train
+    return np.ones(len(in_train), dtype=bool) if table.everywhere(name) else ~in_train

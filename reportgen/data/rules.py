@@ -1,0 +1,110 @@
+"""Row rules such as `BMI != 0`: parsed, never evaluated as code."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.data.dates import checked_dates, is_dated, read_dates
+from reportgen.data.labels import NUMBER, known_pair, match, read_labels
+from reportgen.data.numbers import read_numbers
+from reportgen.data.table import Column, Mask, is_number
+from reportgen.errors import InputError
+
+ORDERINGS: dict[str, Callable[[Any, Any], Mask]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+QUOTED = r""""[^"]*"|'[^']*'|`[^`]*`"""
+RULE = re.compile(
+    rf"""\s*(?P<column>{QUOTED}|[^<>=!"`\s][^<>=!]*?)\s*(?P<operator>==|!=|<=|>=|<|>|=)"""
+    rf"""\s*(?P<value>{QUOTED}|[^<>=!"'`\s](?:[^<>=]*[^<>=\s])?)\s*"""
+)
+EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    column: str
+    operator: str
+    value: str
+
+    @property
+    def withheld(self) -> str:
+        return f"{self.column} {self.operator} (withheld)"
+
+
+def parse_rule(text: str) -> Rule:
+    parts = RULE.fullmatch(text)
+    if parts is None:
+        raise InputError(
+            f'--keep "{text}" is not a rule. Write a column, one of == != < <= > >=, and a '
+            'value, as in "BMI != 0". Give each condition its own --keep, and put quotes around '
+            "a name or value that contains one of those signs."
+        )
+    column, value = (
+        part[1:-1] if re.fullmatch(QUOTED, part) else part
+        for part in parts.group("column", "value")
+    )
+    sign = "==" if parts["operator"] == "=" else parts["operator"]
+    return Rule(text.strip(), column, sign, value)
+
+
+def passes(rule: Rule, column: Column, date_format: str | None) -> Mask:
+    """The rows that meet the rule. A blank equals only "", and is neither more nor less."""
+    if rule.operator not in ORDERINGS:
+        equal = _equal(rule, column, date_format)
+        return equal if rule.operator == "==" else ~equal
+    compare = ORDERINGS[rule.operator]
+    if is_dated(column, date_format):
+        instants = checked_dates(column, read_dates(column, date_format), date_format)
+        return compare(instants, _instant(rule))
+    if not NUMBER.fullmatch(rule.value):
+        raise InputError(
+            f'--keep "{rule.text}": {rule.operator} compares numbers, or dates in a column of '
+            "dates. For text, use == or !=."
+        )
+    found = read_numbers(column)
+    if found.strays.any():
+        raise column.error(found.strays, f'is not a number, and --keep "{rule.text}" needs one.')
+    return compare(found.values, _number(rule))
+
+
+def _equal(rule: Rule, column: Column, date_format: str | None) -> Mask:
+    if re.match(r"\d{4}-\d\d-\d\d", rule.value) and is_dated(column, date_format):
+        return np.asarray(read_dates(column, date_format).values == _instant(rule))
+    is_code = re.match(r"0\d", rule.value) and not is_number(column.values)
+    if NUMBER.fullmatch(rule.value) and not is_code and abs(_number(rule)) < EXACT_INTEGERS:
+        found = read_numbers(column)
+        if not found.strays.all():
+            return np.asarray(found.values == _number(rule))
+    labels = read_labels(column)
+    if not rule.value.strip():
+        return labels.codes < 0
+    pair = known_pair(labels.keys)
+    keys = [*labels.keys, *(word for word in pair or () if word not in labels.keys)]
+    [position] = match([rule.value], keys)
+    return np.zeros(len(column), dtype=bool) if position is None else labels.codes == position
+
+
+def _number(rule: Rule) -> float:
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", rule.value):
+        raise InputError(
+            f'--keep "{rule.text}": write the number with a decimal point and no thousands '
+            "separator."
+        )
+    return float(rule.value.replace(",", "."))
+
+
+def _instant(rule: Rule) -> np.datetime64:
+    instant = pd.to_datetime(rule.value, format="ISO8601", errors="coerce", utc=True)
+    if pd.isna(instant):
+        raise InputError(f'--keep "{rule.text}": write the date year first, as in 2024-01-31.')
+    return instant.tz_localize(None).to_datetime64()

@@ -1,0 +1,30 @@
+"""The columns that results are broken down by."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from reportgen.data.identifiers import is_row_id
+from reportgen.data.kinds import categories, typed
+from reportgen.data.labels import read_labels
+from reportgen.data.table import Table
+from reportgen.errors import InputError
+
+NAMED_AS = {"date": pa.date32(), "boolean": pa.bool_()}
+
+
+def read_slice(table: Table, name: str, date_format: str | None) -> "pd.Series[Any]":
+    """Numbers as they are, and the rest as categories. A date's slice is its day."""
+    if is_row_id(table, name, date_format):
+        raise InputError(
+            f'--slice "{name}" has a different value in every row, like a row id, and a '
+            "report must not name rows. Slice by a column that groups them."
+        )
+    column = table.column(name)
+    found = typed(column, date_format)
+    if found.kind not in NAMED_AS:
+        return found.values
+    values = pa.array(found.values, from_pandas=True).cast(NAMED_AS[found.kind], safe=False)
+    return categories(read_labels(replace(column, values=pa.chunked_array([values]))))

@@ -1,0 +1,70 @@
+"""Spreadsheets: the right sheet, and its cells as the text that a CSV would hold."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from reportgen.data.header import SEARCHED_ROWS, find_header, folded, likeness
+from reportgen.data.numbers import decimal_mark
+from reportgen.data.table import Opened, Style
+from reportgen.errors import InputError, did_you_mean, listed
+
+
+def open_workbook(path: Path, name: str, sheet: str | None, wanted: Sequence[str]) -> Opened:
+    """Without `sheet`, the first sheet that names the most wanted columns is read."""
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            titles = _titles(book.sheet_names, name, sheet)
+            title, rows = _best_sheet(book, titles, wanted)
+    except CalamineError as error:
+        raise InputError(f"{name} cannot be read as a workbook: {error}.") from None
+    if not rows:
+        raise InputError(f"{name} is empty.")
+    top = _top(rows)
+    position = find_header(top, wanted)
+    body = rows[position + 1 :]
+
+    def fetch(positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        columns = ([_text(row[at]) or None for row in body] for at in positions)
+        return [pa.chunked_array([cells], pa.string()) for cells in columns]
+
+    # Cells stored as numbers say nothing about how the ones typed as text are written.
+    typed_in = [cell for row in body[:SEARCHED_ROWS] for cell in row if isinstance(cell, str)]
+    style = Style(typed=False, decimal=decimal_mark(typed_in))
+    notes = (f'Of the sheets in {name}, "{title}" was read.',) if len(titles) > 1 else ()
+    return Opened(top[position], fetch, style, notes)
+
+
+def _titles(titles: list[str], name: str, sheet: str | None) -> list[str]:
+    if sheet is None:
+        return titles
+    matches = [title for title in titles if folded(title) == folded(sheet)]
+    if not matches:
+        hint = did_you_mean(sheet, titles) or f" Its sheets are {listed(titles)}."
+        raise InputError(f'{name} has no sheet "{sheet}".{hint}')
+    return matches[:1]
+
+
+def _best_sheet(
+    book: CalamineWorkbook, titles: list[str], wanted: Sequence[str]
+) -> tuple[str, Sequence[Sequence[object]]]:
+    best: tuple[str, Sequence[Sequence[object]]] = ("", [])
+    best_rank = (-1, False)
+    for title in titles:
+        rows = book.get_sheet_by_name(title).to_python()
+        named, filled = max((likeness(row, wanted) for row in _top(rows)), default=(0, 0))
+        if (named, filled > 1) > best_rank:
+            best, best_rank = (title, rows), (named, filled > 1)
+        if best_rank == (len(set(map(folded, wanted))), True):
+            break
+    return best
+
+
+def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:
+    return [[_text(cell) for cell in row] for row in rows[:SEARCHED_ROWS]]
+
+
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
