@@ -1,0 +1,133 @@
+"""Whether probabilities can be taken at face value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.results.performance import Calibration, ReliabilityBin
+from reportgen.stats.intervals import estimate, two_sided_p, wilson
+from reportgen.stats.table import ScoreTable
+
+LOGIT_CLIP = 1e-6
+LOSS_CLIP = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """A logistic regression of the outcome on the logit of the probability (Cox, 1958)."""
+
+    table: ScoreTable
+    value: float
+    fitted: Floats
+    lever: Floats
+    """Per step, how far the value moves per unit of residual."""
+
+    @cached_property
+    def influence(self) -> Floats:
+        return np.concatenate([-self.fitted * self.lever, (1 - self.fitted) * self.lever])
+
+    @property
+    def variance(self) -> float:
+        """From the information for plain rows, as statistics packages give it; else linearised."""
+        if not self.table.tally.plain:
+            return self.table.tally.variance(self.influence)
+        information = self.table.weight.sum(axis=0) * self.fitted * (1 - self.fitted)
+        return float(np.einsum("i,i,i", information, self.lever, self.lever))
+
+
+def intercept(table: ScoreTable) -> Recalibration | None:
+    """Calibration in the large: the shift of all logits that fits best, with the slope at 1."""
+    logit = _logit(table.scores)
+    negatives, positives = table.totals
+    weight = table.weight.sum(axis=0)
+    start = np.log(positives / negatives) - _logit(weight @ table.scores / weight.sum())
+    return _fit(table, np.ones((1, len(logit))), logit, np.array([start]))
+
+
+def slope(table: ScoreTable) -> Recalibration | None:
+    """None where the scores part the classes completely, so that no slope is finite."""
+    logit = _logit(table.scores)
+    negatives, positives = (logit[weight > 0] for weight in table.weight)
+    if negatives[0] <= positives[-1] or positives[0] <= negatives[-1]:
+        return None
+    return _fit(table, np.stack([np.ones(len(logit)), logit]), 0.0, np.array([0.0, 1.0]))
+
+
+def reliability(table: ScoreTable) -> Calibration:
+    """Observed against predicted shares, in up to ten bins of equal weight."""
+    weight = table.weight.sum(axis=0)
+    running = np.cumsum(weight)
+    count = int(np.clip(table.rows // 20, 2, 10))
+    cuts = np.unique(np.searchsorted(running, running[-1] * np.arange(1, count) / count) + 1)
+    cuts = cuts[cuts < len(weight)]
+    bands = table.banded(cuts)
+    positive, band = np.divmod(np.arange(len(bands.rows)), len(cuts) + 1)
+    starts = np.append(0, cuts)
+    band_weight = np.add.reduceat(weight, starts)
+    predicted = np.add.reduceat(weight * table.scores, starts) / band_weight
+    shares = [bands.share(positive == 1, band == index) for index in range(len(starts))]
+    rows = bands.rows.reshape(2, -1).sum(axis=0)
+    observed, sizes = np.array(shares).T
+    extreme = (table.scores < LOGIT_CLIP) | (table.scores > 1 - LOGIT_CLIP)
+    return Calibration(
+        bins=tuple(
+            ReliabilityBin(predicted=mean, observed=estimate(share, wilson(share, size), n))
+            for mean, (share, size), n in zip(predicted, shares, rows, strict=True)
+        )[::-1],
+        clipped_rows=round(table.tally.rows.reshape(2, -1)[:, extreme].sum()),
+        error=float(band_weight @ np.abs(observed - predicted) / running[-1]),
+        p_value=_p_calibrated(observed, predicted, sizes, band_weight / running[-1]),
+    )
+
+
+def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, shares: Floats) -> float:
+    """Bonferroni over tests of the level, the tilt and each bin that expects enough cases."""
+    # The larger of the two variances keeps a handful of surprises from looking like proof.
+    spread = np.maximum(predicted * (1 - predicted), observed * (1 - observed))
+    variance = np.maximum(spread, LOGIT_CLIP) / sizes
+    logit = _logit(predicted)
+    information = shares * predicted * (1 - predicted) + 1e-300
+    tilt = logit - information @ logit / information.sum()
+    single = np.eye(len(shares))[sizes * spread >= 5]
+    contrasts = [shares, *([shares * tilt] if np.ptp(logit) > 0 else []), *single]
+    z = max(
+        abs(contrast @ (observed - predicted)) / np.sqrt(contrast**2 @ variance)
+        for contrast in contrasts
+    )
+    return min(1.0, len(contrasts) * two_sided_p(z))
+
+
+def _logit(probability: Floats) -> Floats:
+    clipped = np.clip(probability, LOGIT_CLIP, 1 - LOGIT_CLIP)
+    return np.log(clipped / (1 - clipped))
+
+
+def _fit(
+    table: ScoreTable, terms: Floats, offset: Floats | float, start: Floats
+) -> Recalibration | None:
+    """Newton's method for the last coefficient, halving a step that overshoots."""
+    weight = table.weight.sum(axis=0)
+    target = terms @ table.weight[1]
+    coefficients, step = start, np.zeros(len(start))
+    for _ in range(200):
+        fitted = -offset - coefficients @ terms
+        np.exp(np.minimum(fitted, 700, out=fitted), out=fitted)
+        np.reciprocal(np.add(fitted, 1, out=fitted), out=fitted)
+        expected = weight * fitted
+        score = target - terms @ expected
+        expected *= 1 - fitted
+        information = np.einsum("ai,bi,i->ab", terms, terms, expected)
+        # The likelihood is concave, so a steep fall along the step means that it went too far.
+        if score @ step < -0.5 * step @ information @ step - 1e-12 * target[0]:
+            step = step / 2
+            coefficients = coefficients - step
+            continue
+        inverse = np.linalg.pinv(information, hermitian=True)
+        step = inverse @ score
+        step /= max(1.0, np.abs(step).max() / (1 + np.abs(coefficients).max()))
+        coefficients = coefficients + step
+        if np.abs(step).max() < 1e-6:
+            return Recalibration(table, float(coefficients[-1]), fitted, inverse[-1] @ terms)
+    return None

@@ -1,0 +1,136 @@
+"""Curves read from a score table, thinned so that their size does not grow with the rows."""
+
+import numpy as np
+
+from reportgen.predictions import Codes, Floats
+from reportgen.results.estimate import Curve
+from reportgen.results.performance import Decile, DecisionCurve, Distribution
+from reportgen.stats.binned import Binned
+from reportgen.stats.table import ScoreTable
+
+POINTS = 200
+
+
+def roc(table: ScoreTable, points: int = POINTS, binned: Binned | None = None) -> Curve:
+    """Vertices of the ROC curve, evenly spaced along it; with a band if `binned` is given."""
+    steps = _along_roc(table, points)
+    fpr, tpr = np.pad(table.flagged[:, steps] / table.totals[:, None], ((0, 0), (1, 0)))
+    if binned is None:
+        return Curve(x=_rounded(fpr), y=_rounded(tpr))
+    low, high = binned.roc_band(fpr, tpr)
+    return Curve(x=_rounded(fpr), y=_rounded(tpr), low=_rounded(low), high=_rounded(high))
+
+
+def precision_recall(table: ScoreTable) -> Curve:
+    """Precision against recall. The first precision is carried back to a recall of 0."""
+    fp, tp = table.flagged[:, _along_roc(table, POINTS)]
+    precision = tp / (tp + fp)
+    recall = tp / table.totals[1]
+    return Curve(x=_rounded(np.append(0, recall)), y=_rounded(np.append(precision[0], precision)))
+
+
+def distribution(table: ScoreTable, sign: int, probabilities: bool) -> Distribution:
+    """Each class's histogram, on the scale that the scores were given in."""
+    low, high, clipped = _span(table, probabilities)
+    edges = np.linspace(low, high, 41 if table.rows >= 2_000 else 21).round(12)
+    reached = _flagged_at(table, edges[1:-1])
+    counts = -np.diff(np.column_stack([table.totals, reached, np.zeros(2)]), axis=1)
+    negatives, positives = counts[:, ::sign] / np.maximum(table.totals, 1e-300)[:, None]
+    return Distribution(
+        edges=tuple(sign * edges[::sign] + 0.0),
+        negatives=_rounded(negatives),
+        positives=_rounded(positives),
+        clipped=clipped,
+    )
+
+
+def rates(table: ScoreTable, sign: int, probabilities: bool) -> dict[str, Curve]:
+    """Recall, specificity and precision at each of a hundred thresholds."""
+    low, high, _ = _span(table, probabilities)
+    thresholds = np.linspace(low, high, 101).round(12)[::sign]
+    fp, tp = _flagged_at(table, thresholds)
+    negatives, positives = table.totals
+    with np.errstate(divide="ignore", invalid="ignore"):
+        lines = {
+            "recall": tp / positives,
+            "specificity": 1 - fp / negatives,
+            "precision": tp / (tp + fp),
+        }
+    return {
+        key: Curve(
+            x=tuple(sign * thresholds + 0.0),
+            y=tuple(None if np.isnan(y) else y for y in _rounded(line)),
+        )
+        for key, line in lines.items()
+        if not np.isnan(line).all()
+    }
+
+
+def deciles(table: ScoreTable) -> tuple[Decile, ...]:
+    """Gains and lift by tenth of the rows, best scores first."""
+    total, positives = table.totals.sum(), table.totals[1]
+    shares = np.arange(1, 11) / 10
+    seen = np.append(0, table.flagged.sum(axis=0))
+    gains = np.interp(shares * total, seen, np.append(0, table.flagged[1])) / positives
+    rate = np.clip(np.diff(gains, prepend=0) * positives / (total / 10), 0, 1)
+    return tuple(
+        Decile(share=share, gain=gain, lift=gain / share, rate=within)
+        for share, gain, within in zip(shares, gains, rate, strict=True)
+    )
+
+
+def net_benefit(tp: Floats, fp: Floats, total: Floats | float, threshold: Floats | float) -> Floats:
+    """Vickers and Elkin's (2006) worth of acting on the flags, in true positives per case."""
+    return (tp - fp * threshold / (1 - threshold)) / total
+
+
+def decision_curve(table: ScoreTable) -> DecisionCurve:
+    """Net benefit of the model and of flagging everyone. Flagging no one is worth 0."""
+    thresholds = np.arange(1, 100) / 100
+    fp, tp = _flagged_at(table, thresholds)
+    total = float(table.totals.sum())
+    model = net_benefit(tp, fp, total, thresholds)
+    everyone = net_benefit(table.totals[1:], table.totals[:1], total, thresholds)
+    ahead = model > np.maximum(everyone, 0) + 1e-12
+    runs = np.flatnonzero(np.diff(ahead, prepend=False, append=False)).reshape(-1, 2)
+    useful = None
+    if len(runs):
+        start, end = runs[np.argmax(runs[:, 1] - runs[:, 0])]
+        useful = (thresholds[start], thresholds[end - 1])
+    return DecisionCurve(
+        model=Curve(x=tuple(thresholds), y=_rounded(model)),
+        flag_all=Curve(x=tuple(thresholds), y=_rounded(everyone)),
+        useful=useful,
+    )
+
+
+def _along_roc(table: ScoreTable, points: int) -> Codes:
+    length = table.flagged[0] / table.totals[0] + table.flagged[1] / table.totals[1]
+    steps = np.searchsorted(length, np.linspace(0, length[-1], points))
+    # The step before each is kept as well where a block of ties makes the curve jump.
+    jumps = steps[(steps > 0) & (length[steps] - length[steps - 1] > 2 / points)]
+    return np.union1d(steps, jumps - 1)
+
+
+def _flagged_at(table: ScoreTable, thresholds: Floats) -> Floats:
+    steps = table.steps_flagged(thresholds)
+    return np.where(steps > 0, table.flagged[:, steps - 1], 0)
+
+
+def _span(table: ScoreTable, probabilities: bool) -> tuple[float, float, bool]:
+    """The range to draw, and whether far outliers lie beyond it."""
+    if probabilities:
+        return 0.0, 1.0, False
+    low, high = float(table.scores[-1]), float(table.scores[0])
+    if low == high:
+        margin = max(0.5, abs(low) / 100)
+        return low - margin, high + margin, False
+    seen = table.flagged.sum(axis=0)
+    top, bottom = table.scores[np.searchsorted(seen, seen[-1] * np.array([0.005, 0.995]))]
+    if 0 < top - bottom < (high - low) / 3:
+        return float(bottom), float(top), True
+    return low, high, False
+
+
+def _rounded(values: Floats) -> tuple[float, ...]:
+    return tuple((values.round(6) + 0.0).tolist())

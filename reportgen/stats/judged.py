@@ -1,0 +1,73 @@
+"""Predictions set against the truth: the one thing that every metric reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.predictions import Codes, Floats, Predictions
+from reportgen.stats.binned import Binned
+from reportgen.stats.confusion import Confusion, count_outcomes
+from reportgen.stats.table import ScoreTable, sort_scores
+from reportgen.stats.tally import Sample
+
+
+@dataclass(frozen=True)
+class Judged:
+    sample: Sample
+    confusion: Confusion | None = None
+    table: ScoreTable | None = None
+    """The scores, for two classes."""
+    class_scores: Floats | None = None
+    """The scores, for more."""
+    probabilities: bool = False
+    threshold: float | None = None
+    """The probability that the decisions were cut at, if they were."""
+    seed: int | None = None
+    """None asks for values without intervals."""
+
+    @cached_property
+    def binned(self) -> Binned:
+        if self.table is None:
+            raise ValueError("there are no two-class scores to bin")
+        return Binned(self.table, self.seed or 0)
+
+    def against_rest(self, positive: int) -> "Judged":
+        """One class of several as a two-class problem."""
+        table = None
+        if self.class_scores is not None:
+            scores = np.ascontiguousarray(self.class_scores[:, positive])
+            table = sort_scores(self.sample.tally, self.sample.truth == positive, scores)
+        sample = self.sample
+        truth = (sample.truth == positive).view(np.int8)
+        return Judged(
+            Sample(truth, 2, sample.weight, sample.count, sample.entity),
+            None if self.confusion is None else self.confusion.against_rest(positive),
+            table,
+            probabilities=self.probabilities,
+            seed=self.seed,
+        )
+
+
+def judge(
+    sample: Sample,
+    predictions: Predictions,
+    decisions: Codes | None,
+    threshold: float | None = None,
+    seed: int | None = None,
+) -> Judged:
+    """Count the decisions and sort the scores, once."""
+    scores = predictions.scores
+    probabilities = predictions.kind == "probability"
+    table = None
+    if scores is not None and scores.ndim == 1:
+        table = sort_scores(sample.tally, sample.truth, predictions.oriented)
+    return Judged(
+        sample,
+        None if decisions is None else count_outcomes(sample, decisions),
+        table,
+        scores if table is None else None,
+        probabilities,
+        threshold if probabilities else None,
+        seed,
+    )

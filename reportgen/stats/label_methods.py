@@ -1,0 +1,181 @@
+"""The ways in which a figure and its interval come from a confusion matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.results.estimate import Estimate
+from reportgen.stats.confusion import Confusion, Outcomes, Statistic
+from reportgen.stats.intervals import estimate, normal, undefined, wilson
+from reportgen.stats.judged import Judged
+from reportgen.stats.tally import Mask, Tally
+
+CELLS = ("tn", "fp", "fn", "tp")
+WILSON = "Wilson"
+DIRICHLET = "Dirichlet resampling"
+
+
+def proportion(tally: Tally, hits: Mask, among: Mask, reason: str, seed: int | None) -> Estimate:
+    """The share of `hits` in `among` with Wilson's interval; undefined if `among` is empty."""
+    rows = tally.rows[among].sum()
+    if rows == 0:
+        return undefined(reason, 0)
+    share, size = tally.share(hits, among)
+    return estimate(share, None if seed is None else wilson(share, size), rows)
+
+
+def resampled(
+    confusion: Confusion, statistic: Statistic, reason: str, seed: int | None
+) -> Estimate:
+    """Any function of the outcomes, with percentiles of Dirichlet draws."""
+    value, rows = confusion.value(statistic), confusion.tally.rows.sum()
+    if value is None:
+        return undefined(reason, rows)
+    return estimate(value, None if seed is None else confusion.interval(statistic, seed), rows)
+
+
+def cells(names: str) -> Mask:
+    """Which cells of a two-class matrix a text such as "tp fn" names."""
+    return np.array([cell in names.split() for cell in CELLS])
+
+
+@dataclass(frozen=True)
+class Count:
+    cell: str
+    interval = None
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.confusion is None or judged.confusion.classes > 2:
+            return None
+        tally = judged.confusion.tally
+        return estimate(tally.weight[CELLS.index(self.cell)], None, tally.rows.sum())
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    interval = WILSON
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if (confusion := judged.confusion) is None:
+            return None
+        right = confusion.actual == confusion.called
+        return proportion(confusion.tally, right, right | ~right, "there are no rows", judged.seed)
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """Some cells of a two-class matrix as a share of others."""
+
+    hits: str
+    among: str
+    reason: str
+    interval = WILSON
+
+    def per_class(self, outcomes: Outcomes) -> Floats:
+        hits, among = (
+            sum(getattr(outcomes, cell) for cell in names.split())
+            for names in (self.hits, self.among)
+        )
+        return np.asarray(hits / among)
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.confusion is None or judged.confusion.classes > 2:
+            return None
+        tally = judged.confusion.tally
+        return proportion(tally, cells(self.hits), cells(self.among), self.reason, judged.seed)
+
+
+@dataclass(frozen=True)
+class OfPositive:
+    """A function that gives a figure per class, read for the positive one."""
+
+    per_class: Statistic
+    reason: str
+    interval = DIRICHLET
+
+    def statistic(self, outcomes: Outcomes) -> Floats:
+        return self.per_class(outcomes)[..., 1]
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.confusion is None or judged.confusion.classes > 2:
+            return None
+        return resampled(judged.confusion, self.statistic, self.reason, judged.seed)
+
+
+@dataclass(frozen=True)
+class LikelihoodRatio(OfPositive):
+    """The log method of Simel, Samsa and Matchar (1991), which needs every cell filled."""
+
+    interval = f"log method; {DIRICHLET} if a cell is empty"
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        figure, confusion = super().__call__(judged), judged.confusion
+        if figure is None or figure.value is None or figure.low is None or confusion is None:
+            return figure
+        if not confusion.tally.rows.all():
+            return figure
+        variance = confusion.tally.variance(confusion.influence(self.statistic))
+        interval = normal(figure.value, variance, "log") or (figure.low, figure.high or 0)
+        return estimate(figure.value, interval, figure.n or 0)
+
+
+@dataclass(frozen=True)
+class OfMatrix:
+    """A function of the whole matrix, for any number of classes."""
+
+    statistic: Statistic
+    reason: str
+    interval = DIRICHLET
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.confusion is None:
+            return None
+        return resampled(judged.confusion, self.statistic, self.reason, judged.seed)
+
+
+@dataclass(frozen=True)
+class BalancedAccuracy:
+    """The mean recall of the classes that have rows, if at least two do."""
+
+    interval = DIRICHLET
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.confusion is None:
+            return None
+        if np.count_nonzero(judged.confusion.outcomes.actual) < 2:
+            return undefined("the rows hold only one class", judged.confusion.tally.rows.sum())
+        return class_average(judged.confusion, lambda o: o.tp / o.actual, False, judged.seed)
+
+
+@dataclass(frozen=True)
+class AtThreshold:
+    """A function of the outcomes and of the probability that they were cut at."""
+
+    per_class: Callable[[Outcomes, float], Floats]
+    interval = DIRICHLET
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if (threshold := judged.threshold) is None:
+            return None
+        method = OfPositive(lambda o: self.per_class(o, threshold), "the threshold is 1")
+        return method(judged)
+
+
+def class_average(
+    confusion: Confusion, per_class: Statistic, by_size: bool, seed: int | None
+) -> Estimate:
+    """The mean over classes that have rows. One whose figure is undefined counts as 0."""
+    present = confusion.outcomes.actual > 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        defined = np.isfinite(per_class(confusion.outcomes))
+    if not (present & defined).any():
+        return undefined("it is undefined for every class", confusion.tally.rows.sum())
+
+    def mean(outcomes: Outcomes) -> Floats:
+        weights = present * (outcomes.actual if by_size else 1.0)
+        figures = np.nan_to_num(per_class(outcomes)) * defined
+        return np.asarray((figures * weights).sum(axis=-1) / weights.sum(axis=-1))
+
+    return resampled(confusion, mean, "there are no rows", seed)

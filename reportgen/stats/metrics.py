@@ -1,0 +1,321 @@
+"""One declaration per metric. The test set, folds, slices and glossary all read this list."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.results.estimate import Direction, Estimate, Unit
+from reportgen.stats import binned, calibration
+from reportgen.stats.confusion import Outcomes
+from reportgen.stats.curves import net_benefit
+from reportgen.stats.judged import Judged
+from reportgen.stats.label_methods import (
+    Accuracy,
+    AtThreshold,
+    BalancedAccuracy,
+    Count,
+    LikelihoodRatio,
+    OfMatrix,
+    OfPositive,
+    Proportion,
+)
+from reportgen.stats.score_methods import (
+    Area,
+    Coefficient,
+    Gini,
+    MeanLoss,
+    ObservedOverExpected,
+    OfRanking,
+    TopK,
+)
+
+UNIT_RANGE = (0.0, 1.0)
+SIGNED = (-1.0, 1.0)
+POSITIVE = (0.0, math.inf)
+ANY = (-math.inf, math.inf)
+
+
+class Method(Protocol):
+    """Gives a figure with its interval, or None where the metric does not apply."""
+
+    @property
+    def interval(self) -> str | None: ...
+
+    def __call__(self, judged: Judged) -> Estimate | None: ...
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    label: str
+    meaning: str
+    method: Method
+    better: Direction = "higher"
+    unit: Unit = "decimal"
+    bounds: tuple[float, float] = UNIT_RANGE
+    needs: Literal["labels", "scores", "probabilities"] = "labels"
+    averages: tuple[Literal["macro", "weighted"], ...] = ()
+    """With more than two classes: the plain mean over classes, and the mean by their size."""
+    by_slice: bool = False
+
+
+def _chance_agreement(o: Outcomes) -> tuple[Floats, Floats]:
+    """The share of rows that are right beyond chance, and the share that chance gets right."""
+    total = o.total[..., 0]
+    chance = (o.actual * o.called).sum(axis=-1) / total**2
+    return o.tp.sum(axis=-1) / total - chance, chance
+
+
+def _mcc(o: Outcomes) -> Floats:
+    shares = [side / side.sum(axis=-1, keepdims=True) for side in (o.actual, o.called)]
+    actual, called = (1 - (share**2).sum(axis=-1) for share in shares)
+    spread = np.sqrt(actual * called)
+    return np.where(spread > 0, np.clip(_chance_agreement(o)[0] / spread, -1, 1), np.nan)
+
+
+def _kappa(o: Outcomes) -> Floats:
+    beyond, chance = _chance_agreement(o)
+    return np.clip(beyond / (1 - chance), -1, 1)
+
+
+def _log_loss(own: Floats) -> Floats:
+    return -np.log(np.clip(own, calibration.LOSS_CLIP, 1 - calibration.LOSS_CLIP))
+
+
+def _count(cell: str, label: str, meaning: str, better: Direction) -> Metric:
+    return Metric(cell, label, meaning, Count(cell), better, "count", POSITIVE, by_slice=True)
+
+
+def _top(k: int) -> Metric:
+    meaning = f"The share of cases whose true class is among the {k} that score highest."
+    return Metric(
+        f"top{k}_accuracy", f"Top-{k} accuracy", meaning, TopK(k), unit="percent", needs="scores"
+    )
+
+
+NO_POSITIVES = "there are no positive cases"
+NO_NEGATIVES = "there are no negative cases"
+
+_DECLARED = (
+    _count("tp", "True positives", "Positive cases that are flagged.", "higher"),
+    _count("fp", "False positives", "Negative cases that are flagged: type I errors.", "lower"),
+    _count("tn", "True negatives", "Negative cases that are not flagged.", "higher"),
+    _count("fn", "False negatives", "Positive cases that are missed: type II errors.", "lower"),
+    Metric(
+        "accuracy",
+        "Accuracy",
+        "The share of all cases that get the right class.",
+        Accuracy(),
+        unit="percent",
+        by_slice=True,
+    ),
+    Metric(
+        "balanced_accuracy",
+        "Balanced accuracy",
+        "The mean of each class's recall, so that a large class cannot hide a small one.",
+        BalancedAccuracy(),
+        unit="percent",
+        by_slice=True,
+    ),
+    Metric(
+        "recall",
+        "Recall",
+        "The share of a class's cases that are found. Also called sensitivity.",
+        Proportion("tp", "tp fn", NO_POSITIVES),
+        unit="percent",
+        averages=("macro", "weighted"),
+        by_slice=True,
+    ),
+    Metric(
+        "specificity",
+        "Specificity",
+        "The share of negative cases that are rightly left alone.",
+        Proportion("tn", "tn fp", NO_NEGATIVES),
+        unit="percent",
+        averages=("macro",),
+        by_slice=True,
+    ),
+    Metric(
+        "fpr",
+        "False positive rate",
+        "The share of negative cases that are wrongly flagged.",
+        Proportion("fp", "tn fp", NO_NEGATIVES),
+        better="lower",
+        unit="percent",
+        averages=("macro",),
+        by_slice=True,
+    ),
+    Metric(
+        "precision",
+        "Precision",
+        "The share of flagged cases that are right. Also called positive predictive value.",
+        Proportion("tp", "tp fp", "nothing is predicted positive"),
+        unit="percent",
+        averages=("macro", "weighted"),
+        by_slice=True,
+    ),
+    Metric(
+        "npv",
+        "Negative predictive value",
+        "The share of unflagged cases that really are negative.",
+        Proportion("tn", "tn fn", "nothing is predicted negative"),
+        unit="percent",
+        averages=("macro",),
+        by_slice=True,
+    ),
+    Metric(
+        "f1",
+        "F1",
+        "The harmonic mean of precision and recall: 2TP / (2TP + FP + FN).",
+        OfPositive(
+            lambda o: 2 * o.tp / (o.actual + o.called), "no case is positive or predicted positive"
+        ),
+        averages=("macro", "weighted"),
+        by_slice=True,
+    ),
+    Metric(
+        "mcc",
+        "Matthews correlation",
+        "The correlation of predicted with true classes: 0 for guessing, 1 for no errors.",
+        OfMatrix(_mcc, "the rows or the predictions hold only one class"),
+        bounds=SIGNED,
+    ),
+    Metric(
+        "kappa",
+        "Cohen's kappa",
+        "Agreement with the true classes beyond chance: 0 for guessing, 1 for no errors.",
+        OfMatrix(_kappa, "the rows and the predictions hold only one class"),
+        bounds=SIGNED,
+    ),
+    Metric(
+        "lr_positive",
+        "Positive likelihood ratio",
+        "What a flag multiplies the odds of being positive by.",
+        LikelihoodRatio(
+            lambda o: (o.tp / o.actual) / (o.fp / (o.fp + o.tn)),
+            "it needs positive cases and at least one false positive",
+        ),
+        unit="ratio",
+        bounds=POSITIVE,
+    ),
+    Metric(
+        "lr_negative",
+        "Negative likelihood ratio",
+        "What the absence of a flag multiplies the odds of being positive by.",
+        LikelihoodRatio(
+            lambda o: (o.fn / o.actual) / (o.tn / (o.fp + o.tn)),
+            "it needs positive cases and at least one true negative",
+        ),
+        better="lower",
+        unit="ratio",
+        bounds=POSITIVE,
+    ),
+    Metric(
+        "selection_rate",
+        "Share flagged",
+        "The share of all cases that are predicted positive.",
+        Proportion("tp fp", "tp fp tn fn", "there are no rows"),
+        better="none",
+        unit="percent",
+        by_slice=True,
+    ),
+    Metric(
+        "net_benefit",
+        "Net benefit",
+        "True positives per case, less false positives weighed at the odds of the threshold.",
+        AtThreshold(lambda o, threshold: net_benefit(o.tp, o.fp, o.total, threshold)),
+        bounds=(-math.inf, 1.0),
+    ),
+    *(_top(k) for k in (2, 3, 5)),
+    Metric(
+        "roc_auc",
+        "ROC AUC",
+        "The chance that a positive case is ranked ahead of a negative one: 0.5 for guessing.",
+        Area(),
+        needs="scores",
+        averages=("macro", "weighted"),
+        by_slice=True,
+    ),
+    Metric(
+        "gini",
+        "Gini",
+        "Twice the AUC, less one: 0 for guessing, 1 for a perfect ranking.",
+        Gini(),
+        bounds=SIGNED,
+        needs="scores",
+    ),
+    Metric(
+        "average_precision",
+        "Average precision",
+        "Precision averaged over all levels of recall. Guessing scores the share of positives.",
+        OfRanking(binned.average_precision),
+        needs="scores",
+        averages=("macro",),
+    ),
+    Metric(
+        "ks",
+        "KS statistic",
+        "The widest gap between recall and the false positive rate, over all thresholds.",
+        OfRanking(binned.ks),
+        needs="scores",
+    ),
+    Metric(
+        "brier",
+        "Brier score",
+        "The mean squared distance between the probabilities and what happened.",
+        MeanLoss(
+            lambda own: (1 - own) ** 2,
+            lambda own, every: np.maximum(1 - 2 * own + np.einsum("ij,ij->i", every, every), 0),
+        ),
+        better="lower",
+        bounds=(0.0, 2.0),
+        needs="probabilities",
+        by_slice=True,
+    ),
+    Metric(
+        "log_loss",
+        "Log loss",
+        "The mean negative logarithm of the probability given to the true class. "
+        "It punishes confident errors.",
+        MeanLoss(_log_loss, lambda own, every: _log_loss(own)),
+        better="lower",
+        bounds=POSITIVE,
+        needs="probabilities",
+    ),
+    Metric(
+        "calibration_slope",
+        "Calibration slope",
+        "Ideally 1. Below 1 the probabilities are too extreme; above 1, too timid.",
+        Coefficient(calibration.slope),
+        better="none",
+        bounds=ANY,
+        needs="probabilities",
+        averages=("macro",),
+    ),
+    Metric(
+        "calibration_intercept",
+        "Calibration intercept",
+        "Ideally 0. Below 0 the probabilities are too high overall; above 0, too low.",
+        Coefficient(calibration.intercept),
+        better="none",
+        bounds=ANY,
+        needs="probabilities",
+        averages=("macro",),
+    ),
+    Metric(
+        "observed_expected",
+        "Observed / expected",
+        "Positive cases seen, over the number that the probabilities add up to. Ideally 1.",
+        ObservedOverExpected(),
+        better="none",
+        unit="ratio",
+        bounds=POSITIVE,
+        needs="probabilities",
+        by_slice=True,
+    ),
+)
+
+METRICS = {metric.key: metric for metric in _DECLARED}

@@ -1,0 +1,60 @@
+"""Differences between two models that were judged on the same rows."""
+
+import math
+
+import numpy as np
+
+from reportgen.predictions import Codes, Floats
+from reportgen.results.estimate import Estimate
+from reportgen.stats import auc
+from reportgen.stats.intervals import Z, difference, estimate, normal, p_of, two_sided_p
+from reportgen.stats.judged import Judged
+from reportgen.stats.tally import Sample
+
+
+def auc_influence(judged: Judged) -> Floats:
+    """Per row, of a defined AUC; with several classes, of its macro average."""
+    if judged.table is not None:
+        return auc.influence(judged.table)[judged.table.cell_of_row]
+    present = np.flatnonzero(judged.sample.shares)
+    total = np.zeros(len(judged.sample.truth))
+    for index in present:
+        total += auc_influence(judged.against_rest(int(index)))
+    return total / len(present)
+
+
+def auc_difference(
+    sample: Sample, first: Estimate, second: Estimate, influence: Floats
+) -> tuple[Estimate, float]:
+    """First minus second, with the p-value of DeLong's paired test.
+
+    `influence` is the first's minus the second's. If that shows no variance, as when the two
+    rank the rows alike, they are compared as if they were independent.
+    """
+    unpaired = difference(first, second)
+    variance = sample.tally.variance(influence)
+    gap = unpaired.value or 0.0
+    interval = normal(gap, variance) if variance > 1e-24 else None
+    if interval is None:
+        return unpaired, p_of(unpaired)
+    within = max(-1.0, interval[0]), min(1.0, interval[1])
+    return estimate(gap, within, sample.rows), two_sided_p(gap / math.sqrt(variance))
+
+
+def accuracy_difference(sample: Sample, first: Codes, second: Codes) -> tuple[Estimate, float]:
+    """First minus second, with the p-value of McNemar's test: exact for plain rows."""
+    gain = (first == sample.truth).astype(np.intp) - (second == sample.truth)
+    tally = sample.tally.pool(gain + 1, 3)
+    total = float(tally.weight.sum())
+    gap = float(tally.weight[2] - tally.weight[0]) / total
+    variance = tally.variance((np.arange(-1.0, 2) - gap) / total)
+    # One imagined disagreement each way keeps the width above zero (Bonett and Price, 2012).
+    variance += 2 / tally.effective_size(tally.rows > 0) ** 2
+    half = Z * math.sqrt(variance)
+    figure = estimate(gap, (max(-1.0, gap - half), min(1.0, gap + half)), sample.rows)
+    if not tally.plain:
+        return figure, p_of(figure)
+    from scipy.special import betainc
+
+    fewer, more = sorted(tally.rows[[0, 2]])
+    return figure, 1.0 if more == 0 else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))

@@ -1,0 +1,165 @@
+"""The ways in which a figure and its interval come from scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.results.estimate import Estimate
+from reportgen.stats import auc, binned
+from reportgen.stats.calibration import Recalibration
+from reportgen.stats.intervals import Scale, estimate, normal, undefined, wilson
+from reportgen.stats.judged import Judged
+from reportgen.stats.label_methods import WILSON, proportion
+from reportgen.stats.table import ScoreTable
+
+ONE_CLASS = "the rows hold only one class"
+
+
+class OfTable:
+    """A figure of two-class scores that needs both classes, and can be averaged over classes."""
+
+    interval: str
+    scale: Scale = "logit"
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.table is None:
+            return None
+        if not judged.table.class_rows.all():
+            return undefined(ONE_CLASS, judged.table.rows)
+        return self.figure(judged, judged.table)
+
+    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+        raise NotImplementedError
+
+    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
+        """Per cell of the table, where the figure is defined."""
+        raise NotImplementedError
+
+
+class Area(OfTable):
+    interval = "DeLong, on the logit scale"
+
+    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+        interval = None if judged.seed is None else auc.interval(table)
+        return estimate(auc.area(table), interval, table.rows)
+
+    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
+        return auc.influence(table)
+
+
+@dataclass(frozen=True)
+class OfRanking(OfTable):
+    statistic: binned.Statistic
+    interval = "resampling of binned scores"
+
+    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+        value = float(self.statistic(table.weight))
+        interval = None if judged.seed is None else judged.binned.interval(self.statistic, value)
+        return estimate(value, interval, table.rows)
+
+    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
+        return judged.binned.influence(self.statistic)
+
+
+@dataclass(frozen=True)
+class Coefficient(OfTable):
+    fit: Callable[[ScoreTable], Recalibration | None]
+    interval = "Wald"
+    scale = "linear"
+
+    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+        fit = self.fit(table)
+        if fit is not None and judged.seed is None:
+            return estimate(fit.value, None, table.rows)
+        interval = None if fit is None else normal(fit.value, fit.variance)
+        if fit is None or interval is None:
+            return undefined("the scores of the two classes do not overlap", table.rows)
+        return estimate(fit.value, interval, table.rows)
+
+    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
+        fit = self.fit(table)
+        return np.zeros(len(table.tally.rows)) if fit is None else fit.influence
+
+
+@dataclass(frozen=True)
+class ObservedOverExpected:
+    interval = f"{WILSON}, on the observed share"
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if (table := judged.table) is None:
+            return None
+        expected = float((table.weight @ table.scores).sum() / table.totals.sum())
+        if expected < 1e-100:
+            return undefined("every probability is 0", table.rows)
+        both = np.array([True, True])
+        share, size = judged.sample.by_class.share(np.array([False, True]), both)
+        low, high = wilson(share, size)
+        interval = None if judged.seed is None else (low / expected, high / expected)
+        return estimate(share / expected, interval, table.rows)
+
+
+@dataclass(frozen=True)
+class MeanLoss:
+    """The mean of a loss per row."""
+
+    of_two: Callable[[Floats], Floats]
+    """From the probability given to the true class."""
+    of_many: Callable[[Floats, Floats], Floats]
+    """From that, and from every class's probability."""
+    interval = "influence values, on the log scale"
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if (table := judged.table) is not None:
+            tally = table.tally
+            loss = self.of_two(np.concatenate([1 - table.scores, table.scores]))
+            worst = self.of_two(np.zeros(1))
+        elif (scores := judged.class_scores) is not None:
+            tally = judged.sample.tally
+            loss = self.of_many(scores[np.arange(len(scores)), judged.sample.truth], scores)
+            worst = self.of_many(np.zeros(1), np.ones((1, 1)))
+        else:
+            return None
+        total = tally.weight.sum()
+        value = float(tally.weight @ loss / total)
+        if judged.seed is None:
+            return estimate(value, None, judged.sample.rows)
+        loss -= value
+        interval = normal(value, tally.variance(loss) / total**2, "log")
+        if interval is None:
+            # Every row lost the same, so allow for the share of unlike rows that could be unseen.
+            unseen = wilson(0, tally.effective_size(tally.rows > 0))[1]
+            interval = value * (1 - unseen), value + unseen * (worst[0] - value)
+        return estimate(value, (interval[0], min(interval[1], worst[0])), judged.sample.rows)
+
+
+@dataclass(frozen=True)
+class TopK:
+    k: int
+    interval = WILSON
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        scores, truth = judged.class_scores, judged.sample.truth
+        if scores is None or judged.sample.classes <= self.k:
+            return None
+        own = scores[np.arange(len(scores)), truth][:, None]
+        # A tie goes to the later class, as in scikit-learn.
+        later = np.arange(scores.shape[1]) > truth[:, None]
+        ahead = np.count_nonzero((scores > own) | ((scores == own) & later), axis=1)
+        hits = ahead < self.k
+        return proportion(judged.sample.tally, hits, hits | ~hits, "there are no rows", judged.seed)
+
+
+@dataclass(frozen=True)
+class Gini:
+    interval = Area.interval
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        area = Area()(judged)
+        if area is None or area.value is None:
+            return area
+        ends = {end: getattr(area, end) for end in ("value", "low", "high")}
+        return area.model_copy(
+            update={end: 2 * figure - 1 for end, figure in ends.items() if figure is not None}
+        )
