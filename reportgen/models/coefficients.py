@@ -8,15 +8,16 @@ import pandas as pd
 from reportgen.models.answers import Fitted, final_step
 from reportgen.models.encoding import Encoder
 from reportgen.models.tables import Arrays, Table
+from reportgen.predictions import Codes
 from reportgen.results.model import Coefficient, Features
 
 MOST_COEFFICIENTS = 200
-LEAST_ROWS_TO_NAME = 10
-"""A rarer category could be somebody's name, and a report gets forwarded."""
+LEAST_TO_NAME = 10
+"""Rows, or entities if there are any. A rarer category could be somebody's name."""
 
 
 def with_coefficients(
-    features: Features, model: Fitted, table: Table, columns: pd.DataFrame
+    features: Features, model: Fitted, table: Table, columns: pd.DataFrame, entity: Codes | None
 ) -> Features:
     """`features` with the coefficients added, if the model is linear and its terms are known."""
     estimator = _unwrapped(model.estimator)
@@ -24,10 +25,10 @@ def with_coefficients(
     if weights is None:
         return features
     if isinstance(table, Arrays) and model.encoder is not None:
-        terms = _encoded_terms(model.encoder, table, columns)
+        terms = _encoded_terms(model.encoder, table, columns, entity)
         standardised = model.encoder.plan.standardise
     else:
-        terms = _pipeline_terms(estimator, columns, model.by_name)
+        terms = _pipeline_terms(estimator, columns, entity, model.by_name)
         standardised = _ends_in_scaler(estimator)
     if len(terms) != weights.shape[1]:
         return features
@@ -73,22 +74,23 @@ def _weights(estimator: Any, classes: int) -> Any:
     return weights if len(weights) == (1 if classes == 2 else classes) else None
 
 
-def _encoded_terms(encoder: Encoder, table: Arrays, columns: pd.DataFrame) -> list[str | None]:
+def _encoded_terms(
+    encoder: Encoder, table: Arrays, columns: pd.DataFrame, entity: Codes | None
+) -> list[str | None]:
     width = table.numbers.shape[1]
     terms: list[str | None] = [*table.names[:width]]
     terms += [f"{table.names[column]} is missing" for column in encoder.flagged]
     for name, codes, kept in zip(table.names[width:], table.codes.T, encoder.kept, strict=True):
-        rows = np.bincount(codes)
+        common = set(_common(codes, entity))
         values = ["(missing)", *columns[name].cat.categories]
-        terms += [
-            f"{name} = {values[code]}" if rows[code] >= LEAST_ROWS_TO_NAME else None
-            for code in kept
-        ]
-        terms.append(f"{name} = (other)" if rows[kept].sum() < len(codes) else None)
+        terms += [f"{name} = {values[code]}" if code in common else None for code in kept]
+        terms.append(None if np.isin(codes, kept).all() else f"{name} = (other)")
     return terms
 
 
-def _pipeline_terms(estimator: Any, columns: pd.DataFrame, by_name: bool) -> list[str | None]:
+def _pipeline_terms(
+    estimator: Any, columns: pd.DataFrame, entity: Codes | None, by_name: bool
+) -> list[str | None]:
     """Only terms that are a column, or a common category of one: others may quote the data."""
     names = [str(name) for name in columns.columns]
     if final_step(estimator) is estimator or len(estimator.steps) == 1:
@@ -100,12 +102,20 @@ def _pipeline_terms(estimator: Any, columns: pd.DataFrame, by_name: bool) -> lis
     readable = {f"missingindicator_{name}": f"{name} is missing" for name in names}
     for name, column in columns.items():
         if column.dtype.kind != "f":
-            rows = column.value_counts()
-            common = rows.index[rows >= LEAST_ROWS_TO_NAME]
+            common = _common(column.array, entity)
             readable |= {f"{name}_{value}": f"{name} = {value}" for value in common}
     readable |= {name: name for name in names}
     # A ColumnTransformer puts its step's name in front.
     return [readable.get(term) or readable.get(term.partition("__")[2]) for term in outputs]
+
+
+def _common(values: Any, entity: Codes | None) -> list[Any]:
+    """The values that enough rows, or entities, share for a report to name them."""
+    column = pd.Series(values)
+    if entity is not None:
+        column = pd.DataFrame({"value": column, "entity": entity}).drop_duplicates()["value"]
+    holders = column.value_counts()
+    return list(holders.index[holders >= LEAST_TO_NAME])
 
 
 def _ends_in_scaler(estimator: Any) -> bool:

@@ -1,5 +1,7 @@
 """Get a saved model's answers. It is judged as it is, and never refitted."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from reportgen.data.dataset import Dataset
@@ -7,10 +9,13 @@ from reportgen.errors import InputError, listed
 from reportgen.models.answers import Fitted, predict
 from reportgen.models.coefficients import with_coefficients
 from reportgen.models.importance import permutation_importance
+from reportgen.models.onnx_model import OnnxClassifier, with_score_kind
 from reportgen.models.problems import as_problems, caught_warnings, gist, merge_problems
 from reportgen.models.saved import SavedModel
 from reportgen.models.tables import Frame
 from reportgen.predictions import Candidate, Codes
+
+_PROBED_ROWS = 1_000
 
 
 def judge_saved(
@@ -34,6 +39,9 @@ def judge_saved(
     features = None
     try:
         with caught_warnings() as caught:
+            if isinstance(model.estimator, OnnxClassifier):
+                sample = table.take(test[:: max(1, len(test) // _PROBED_ROWS)]).frame
+                model = replace(model, estimator=with_score_kind(model.estimator, sample))
             on_test = predict(model, table, test)
             on_train = None if train is None else predict(model, table, train)
         if is_audited:
@@ -44,7 +52,7 @@ def judge_saved(
         fix = next(clashes, "Check that the columns hold what it was trained on.")
         raise InputError(f'Model "{name}" could not predict: {gist(error)} {fix}') from error
     if features is not None:
-        features = with_coefficients(features, model, table, table.frame)
+        features = with_coefficients(features, model, table, table.frame, dataset.entity)
     # LightGBM makes up names for a bare array's columns, and then warns that they are missing.
     heard = (w for w in caught if model.by_name or "valid feature names" not in str(w))
     problems = merge_problems([*saved.info.problems, *as_problems(heard)])

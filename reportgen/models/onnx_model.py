@@ -32,7 +32,7 @@ class OnnxClassifier:
     score_output: str | None
     feature_names_in_: tuple[str, ...] | None
     n_features_in_: int | None
-    classes_: tuple[Any, ...] = ()
+    classes_: tuple[Any, ...]
     kind: ScoreKind | None = None
 
     def run(self, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
@@ -86,18 +86,18 @@ def open_onnx(path: Path) -> OnnxClassifier:
         raise ValueError("it must take one table of numbers, or one input for each column")
 
     outputs = [entry for entry in session.get_outputs() if entry.name != _CLASS_LIST]
-    scores = [e.name for e in outputs if e.type in _SCORE_TYPES or e.type.startswith("seq(map")]
-    labels = [e.name for e in outputs if e.name not in scores]
+    scores = [e for e in outputs if e.type in _SCORE_TYPES or e.type.startswith("seq(map")]
+    labels = [e for e in outputs if e not in scores]
     width = len(entries) if by_column else widths[0]
-    model = OnnxClassifier(
+    graph = onnx.load(path, load_external_data=False).graph
+    return OnnxClassifier(
         session=session,
-        label_output=next(iter(labels), None),
-        score_output=next(iter(scores), None),
+        label_output=labels[0].name if labels else None,
+        score_output=scores[0].name if scores else None,
         feature_names_in_=tuple(entry.name for entry in entries) if by_column else None,
         n_features_in_=width if isinstance(width, int) else None,
-        classes_=_stored_classes(onnx, onnx.load(path, load_external_data=False).graph),
+        classes_=_stored_classes(onnx, graph) or _numbered_classes(graph, scores),
     )
-    return _with_outputs_understood(model)
 
 
 def _stored_classes(onnx: Any, graph: Any) -> tuple[Any, ...]:
@@ -116,25 +116,23 @@ def _stored_classes(onnx: Any, graph: Any) -> tuple[Any, ...]:
     return tuple(next((labels for labels in reversed(lists) if labels), ()))
 
 
-def _with_outputs_understood(model: OnnxClassifier) -> OnnxClassifier:
-    """Nothing in the format says whether scores are probabilities, so try some made-up rows."""
-    if model.score_output is None:
+def _numbered_classes(graph: Any, scores: list[Any]) -> tuple[int, ...]:
+    """A neural network names no classes: they are the positions of its scores."""
+    if not scores or any(node.op_type.endswith("Regressor") for node in graph.node):
+        return ()
+    width = scores[0].shape[1] if len(scores[0].shape) == 2 else 1
+    return tuple(range(max(2, width))) if isinstance(width, int) else ()
+
+
+def with_score_kind(model: OnnxClassifier, sample: pd.DataFrame) -> OnnxClassifier:
+    """Nothing in the format says whether scores are probabilities, so look at some."""
+    _, scores, _ = model.run(sample)
+    if scores is None:
         return model
-    if model.n_features_in_ is None:
-        raise ValueError("its input does not say how many columns it takes")
-    values = np.array([0, 1, -1, 30, -30])[:, None].repeat(model.n_features_in_, axis=1)
-    _, scores, _ = model.run(pd.DataFrame(values, columns=model.feature_names_in_))
-    scores = scores.reshape(len(values), -1)
-    scores = scores[np.isfinite(scores).all(axis=1)]
+    scores = scores.reshape(len(sample), -1)
     in_range = ((scores > -1e-6) & (scores < 1 + 1e-6)).all()
     add_up = scores.shape[1] == 1 or np.allclose(scores.sum(axis=1), 1, atol=1e-3)
-    if not model.classes_ and scores.shape[1] == 1 and not in_range:
-        raise ValueError("it gives one number per row and names no classes, like a regression")
-    return replace(
-        model,
-        classes_=model.classes_ or tuple(range(max(2, scores.shape[1]))),
-        kind="probability" if in_range and add_up else "higher",
-    )
+    return replace(model, kind="probability" if in_range and add_up else "higher")
 
 
 def _tensor(columns: pd.DataFrame, entry: Any) -> Any:

@@ -164,8 +164,9 @@ def _candidate(
     inner_folds: list[FoldFit] = list(islice(results, len(layout.inner_folds)))
     features = None
     if entry.is_audited:
-        table = entry.examples.table
-        features = with_coefficients(next(results), fit.model, table, dataset.features)
+        features = with_coefficients(
+            next(results), fit.model, entry.examples.table, dataset.features, dataset.entity
+        )
         if settings.learning_curve:
             curve = (*islice(results, len(layout.samples)), point_of(entry.examples, fit))
             features = features.model_copy(update={"learning_curve": curve})

@@ -1,0 +1,155 @@
+import pickle
+import sys
+
+import joblib
+import numpy as np
+import pytest
+import sklearn
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.svm import LinearSVC
+
+from reportgen.errors import InputError
+from tests.models.trials import COLUMNS, candidate, numbers, raw, trial
+
+TRAIN, TEST = numbers(), numbers(seed=1)
+
+
+def fitted(estimator=None):
+    return (estimator or LogisticRegression()).fit(TRAIN[COLUMNS], TRAIN.y)
+
+
+def unchanged(values):
+    return values
+
+
+def test_a_saved_model_is_judged_by_its_own_predict_on_all_rows(tmp_path):
+    model = fitted(FixedThresholdClassifier(LogisticRegression(), threshold=0.8))
+    joblib.dump(model, tmp_path / "m.joblib")
+    result = trial(TEST[["y", *"dcba"]], tmp_path / "m.joblib", trust=True, root=tmp_path, folds=5)
+    saved = result.candidates[0]
+    assert saved.test.labels.tolist() == model.predict(TEST[COLUMNS]).tolist()
+    assert saved.test.scores == pytest.approx(model.predict_proba(TEST[COLUMNS])[:, 1])
+    assert (saved.info.origin, saved.info.file.name) == ("saved", "m.joblib")
+    assert (result.split.method, saved.train, saved.folds) == ("none", None, ())
+    assert saved.features.importance[0].feature == "a"
+
+
+def test_a_training_table_is_predicted_but_not_learnt():
+    model, other = fitted(), numbers(seed=2).assign(y=lambda t: 1 - t.y)
+    saved = candidate(TEST, model, train=other)
+    assert saved.train.scores == pytest.approx(model.predict_proba(other[COLUMNS])[:, 1])
+    assert saved.test.scores == pytest.approx(model.predict_proba(TEST[COLUMNS])[:, 1])
+
+
+def test_a_pickle_is_refused_unopened(tmp_path):
+    (tmp_path / "m.pkl").write_bytes(b"opening this would give another error")
+    with pytest.raises(InputError, match="--trust"):
+        trial(TEST, tmp_path / "m.pkl")
+
+
+@pytest.mark.parametrize("name", ["m.pkl", "m.skops", "m.onnx"])
+def test_a_broken_file_is_named(name, tmp_path, capfd):
+    (tmp_path / name).write_bytes(b"not a model")
+    with pytest.raises(InputError, match=f"{name} could not be opened"):
+        trial(TEST, tmp_path / name, trust=True)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_missing_file_gets_a_suggestion(tmp_path):
+    (tmp_path / "model.onnx").touch()
+    with pytest.raises(InputError, match=r'Did you mean "model\.onnx"'):
+        trial(TEST, tmp_path / "modle.onnx")
+
+
+@pytest.mark.parametrize(
+    "content", [{"model": 1}, LogisticRegression(), fitted(LinearRegression())]
+)
+def test_a_file_must_hold_a_fitted_classifier(content, tmp_path):
+    joblib.dump(content, tmp_path / "m.pkl")
+    with pytest.raises(InputError, match="not a fitted classifier"):
+        trial(TEST, tmp_path / "m.pkl", trust=True)
+
+
+def test_another_version_of_scikit_learn_is_named_beside_this_one(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("sklearn.base.__version__", "1.2.2")
+        saved = pickle.dumps(fitted())
+    both = rf"1\.2\.2 and this is {sklearn.__version__}"
+    (tmp_path / "m.pkl").write_bytes(saved)
+    [problem] = candidate(TEST, tmp_path / "m.pkl", trust=True).info.problems
+    assert problem.kind == "version"
+    assert f"1.2.2 and this is {sklearn.__version__}" in problem.message
+    for old, new in [(b"_logistic", b"_removed_"), (b"intercept_\x94", b"old_offset\x94")]:
+        (tmp_path / "m.pkl").write_bytes(saved.replace(old, new))
+        with pytest.raises(InputError, match=both):
+            trial(TEST, tmp_path / "m.pkl", trust=True)
+
+
+def test_a_model_without_column_names_takes_the_features_in_order():
+    model = LogisticRegression().fit(TRAIN[["b", "a"]].to_numpy(), TRAIN.y)
+    saved = candidate(TEST, model, features=["b", "a"])
+    assert saved.test.labels.tolist() == model.predict(TEST[["b", "a"]].to_numpy()).tolist()
+    assert saved.info.problems == ()
+    with pytest.raises(InputError, match="--feature"):
+        trial(TEST, model)
+
+
+def test_skops_needs_trust_only_for_unlisted_types(tmp_path):
+    skops = pytest.importorskip("skops.io")
+    skops.dump(fitted(), tmp_path / "plain.skops")
+    custom = make_pipeline(FunctionTransformer(unchanged), LogisticRegression())
+    skops.dump(fitted(custom), tmp_path / "custom.skops")
+    expected = pytest.approx(fitted().predict_proba(TEST[COLUMNS])[:, 1])
+    assert candidate(TEST, tmp_path / "plain.skops").test.scores == expected
+    with pytest.raises(InputError, match=r"unchanged.*--trust"):
+        trial(TEST, tmp_path / "custom.skops")
+    assert candidate(TEST, tmp_path / "custom.skops", trust=True).test.scores == expected
+
+
+@pytest.mark.parametrize(("extra", "module"), [("skops", "skops.io"), ("onnx", "onnxruntime")])
+def test_a_missing_extra_gives_its_install_command(extra, module, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    (tmp_path / f"m.{extra}").touch()
+    with pytest.raises(InputError, match=rf"pip install .*\[{extra}\]"):
+        trial(TEST, tmp_path / f"m.{extra}")
+
+
+def exported(model, sample, folder, **options):
+    skl2onnx = pytest.importorskip("skl2onnx")
+    graph = skl2onnx.to_onnx(model, sample, options=options or None)
+    (folder / "m.onnx").write_bytes(graph.SerializeToString())
+    return folder / "m.onnx"
+
+
+@pytest.mark.parametrize("zipmap", [True, False])
+@pytest.mark.parametrize("labels", [(3, 7, 5), ("low", "mid", "high")])
+def test_onnx_with_one_tensor_matches_the_model_it_came_from(zipmap, labels, tmp_path):
+    table = numbers(labels=labels)
+    values = table[COLUMNS].to_numpy(np.float32)
+    model = LogisticRegression().fit(values, table.y)
+    answers = candidate(table, exported(model, values, tmp_path, zipmap=zipmap)).test
+    assert answers.kind == "probability"
+    assert answers.scores == pytest.approx(model.predict_proba(values), abs=1e-5)
+    assert model.classes_[answers.labels].tolist() == model.predict(values).tolist()
+
+
+def test_onnx_with_one_input_per_column_is_matched_by_name(tmp_path):
+    table = raw().assign(age=lambda t: t.age.fillna(40))
+    inputs = table[["age", "region"]].astype({"region": object, "age": np.float32})
+    columns = make_column_transformer((OneHotEncoder(), ["region"]), ("passthrough", ["age"]))
+    model = make_pipeline(columns, LogisticRegression()).fit(inputs, table.y)
+    saved = candidate(table, exported(model, inputs, tmp_path))
+    assert saved.test.scores == pytest.approx(model.predict_proba(inputs)[:, 1], abs=1e-5)
+    assert saved.features.importance[0].feature == "region"
+
+
+def test_onnx_margins_are_not_taken_for_probabilities(tmp_path):
+    values = TRAIN[COLUMNS].to_numpy(np.float32)
+    model = LinearSVC().fit(values, TRAIN.y)
+    answers = candidate(TRAIN, exported(model, values, tmp_path)).test
+    assert answers.kind == "higher"
+    assert answers.scores == pytest.approx(model.decision_function(values), abs=1e-5)
