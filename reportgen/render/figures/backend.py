@@ -16,7 +16,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reportgen.render.figures.plot import HALF_HEIGHT, HALF_WIDTH, Plot
+from reportgen.render.figures.plot import HALF_HEIGHT, HALF_WIDTH, POINTS_PER_INCH, Plot
 from reportgen.render.figures.style import FONTS, INK, TEXT, WHITE, Dot, Fill, Pen
 
 
@@ -49,7 +49,6 @@ Points = NDArray[np.float64]
 """One x and y per row. A row with NaN breaks a line."""
 Align = Literal["left", "center", "right"]
 
-POINTS_PER_INCH = 72
 _SETTINGS: dict[Any, Any] = {
     **{
         key: matplotlib.rcParamsDefault[key]

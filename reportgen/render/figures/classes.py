@@ -11,7 +11,7 @@ from reportgen.render.figures.backend import Sheet
 from reportgen.render.figures.labels import label_points
 from reportgen.render.figures.legend import Entry, legend
 from reportgen.render.figures.panel import chart
-from reportgen.render.figures.plot import FULL_WIDTH
+from reportgen.render.figures.plot import FULL_WIDTH, POINTS_PER_INCH
 from reportgen.render.figures.style import (
     BLUE,
     GRID,
@@ -47,9 +47,14 @@ def confusion(cells: Sequence[Cell], names: Sequence[str]) -> Sheet:
     size = SMALL if count <= 40 else 6.3
     labels = fit(names, 105 if count <= 40 else 76, size)
     margin = widest(labels, size) + 20
-    side = min(_LARGEST_CELL, (FULL_WIDTH * 72 - margin - 2) / count)
+    # A map much taller than its labels need would leave half a page empty before it.
+    side = min(
+        _LARGEST_CELL,
+        max(300 / count, size + 2),
+        (FULL_WIDTH * POINTS_PER_INCH - margin - 2) / count,
+    )
     span = side * count
-    sheet = Sheet(FULL_WIDTH, (span + margin + 21) / 72)
+    sheet = Sheet(FULL_WIDTH, (span + margin + 21) / POINTS_PER_INCH)
     legend(sheet, _shade_entries())
     left, bottom = max(margin, (sheet.width - span) / 2), margin
     columns = [left + side * (index + 0.5) for index in range(count)]
@@ -72,14 +77,15 @@ def confusion(cells: Sequence[Cell], names: Sequence[str]) -> Sheet:
                 x, y = columns[cell.predicted], rows[cell.actual]
                 sheet.text(x, y, str(percent), "center", colour, 7.3)
 
+    level = widest(labels, size) < side - 2
     for label, x, y in zip(labels, columns, rows, strict=True):
         sheet.text(left - 4, y, label, "right", size=size)
-        if widest(labels, size) < side - 2:
+        if level:
             sheet.text(x, bottom - 8, label, "center", size=size)
         else:
             sheet.text(x, bottom - 4, label, "right", size=size, upright=True)
     sheet.text(left - margin + 6, bottom + span / 2, "Actual class", "center", MUTED, upright=True)
-    sheet.text(left + span / 2, 6, "Predicted class", "center", MUTED)
+    sheet.text(left + span / 2, 5, "Predicted class", "center", MUTED)
     return sheet
 
 

@@ -7,7 +7,7 @@ from reportgen.render.figures.axis import Axis, across, around
 from reportgen.render.figures.backend import Sheet
 from reportgen.render.figures.legend import Entry, legend
 from reportgen.render.figures.panel import FOOT, RIGHT_MARGIN, Box, Panel, framed
-from reportgen.render.figures.plot import FULL_WIDTH
+from reportgen.render.figures.plot import FULL_WIDTH, POINTS_PER_INCH
 from reportgen.render.figures.style import (
     GRID,
     INK,
@@ -38,7 +38,7 @@ def slices(slicing: Slicing, overall: Figures, metrics: dict[str, MetricInfo]) -
     """A panel per metric, with the largest slices in their own order."""
     ranked = sorted(enumerate(slicing.slices), key=lambda pair: -pair[1].rows)
     shown = [part for _, part in sorted(ranked[:_MOST_SLICES], key=lambda pair: pair[0])]
-    sheet = Sheet(FULL_WIDTH, (_ROW * len(shown) + 48) / 72)
+    sheet = Sheet(FULL_WIDTH, (_ROW * len(shown) + 48) / POINTS_PER_INCH)
     entries: list[Entry] = [("Slice, 95% interval", POINT), ("All test rows", _OVERALL)]
     if any(part.too_small for part in shown):
         entries.append(("Too few rows to judge", _TOO_SMALL))

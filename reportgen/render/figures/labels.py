@@ -33,11 +33,12 @@ def label_points(panel: Panel, labels: Sequence[tuple[float, float, str]]) -> No
 
 
 class _Taken:
-    """The square points of a sheet that hold ink, and the labels placed so far."""
+    """Where a sheet has ink, to the nearest point, and the labels placed so far."""
 
     def __init__(self, panel: Panel) -> None:
         self.within = panel.box
         self.labels: list[Box] = []
+        self._spots = panel.spots
         self._ink = np.zeros((int(panel.sheet.width) + 1, int(panel.sheet.height) + 1), dtype=bool)
         for line in panel.lines:
             self.cover(_along(line))
@@ -58,12 +59,20 @@ class _Taken:
             _overlap(padded, label) for label in self.labels
         )
 
-    def crosses_label(self, leader: Points) -> bool:
-        x, y = _along(leader).T
-        return any(
+    def misleads(self, point: Points, leader: Points) -> bool:
+        """Whether a leader crosses a label, or a dot that it could be taken to come from."""
+        path = _along(leader)
+        x, y = path.T
+        if any(
             ((left < x) & (x < right) & (bottom < y) & (y < top)).any()
             for left, bottom, right, top in self.labels
-        )
+        ):
+            return True
+        for centres, radius in self._spots:
+            others = centres[np.linalg.norm(centres - point, axis=1) > radius + 3]
+            if (np.linalg.norm(others[:, None] - path, axis=2) < radius + 1).any():
+                return True
+        return False
 
 
 def _free_place(
@@ -85,7 +94,7 @@ def _free_place(
             if distance < _LEADER_FROM:
                 return box, align, None
             leader = point + np.outer([3.5, distance - 1], direction)
-            if not taken.crosses_label(leader):
+            if not taken.misleads(point, leader):
                 return box, align, leader
     return None
 

@@ -113,7 +113,7 @@ def framed(sheet: Sheet, box: Box, x: Axis, y: Axis) -> Panel:
     ]
     sheet.segments(grid, GRID)
     sheet.line([(left, bottom), (right, bottom)], BASELINE)
-    for at, label in _legible(list(zip(columns, x.ticks.values(), strict=True)), sheet.width):
+    for at, label in _legible(x, columns, sheet.width):
         sheet.text(at, bottom - 8.5, label, "center", MUTED, SMALL)
     for at, label in zip(rows, y.ticks.values(), strict=True):
         sheet.text(left - 4, at, label, "right", MUTED, SMALL)
@@ -128,13 +128,21 @@ def framed(sheet: Sheet, box: Box, x: Axis, y: Axis) -> Panel:
     return Panel(sheet, box, x, y)
 
 
-def _legible(ticks: list[tuple[float, str]], edge: float) -> list[tuple[float, str]]:
-    """Every tick's label, or every second or third one if they would touch."""
-    ticks = [(at, label) for at, label in ticks if width(label, SMALL) <= 2 * min(at, edge - at)]
-    for stride in range(1, len(ticks)):
+def _legible(x: Axis, columns: Points, edge: float) -> list[tuple[float, str]]:
+    """Every tick's place and label, or every second or third if they would touch."""
+    values = list(x.ticks)
+    # Counting from zero keeps the rounder ones: 0.6, 0.8 and 1.0 rather than 0.5, 0.7 and 0.9.
+    first = round(values[0] / (values[1] - values[0])) if len(values) > 1 else 0
+    ticks = list(enumerate(zip(columns, x.ticks.values(), strict=True), first))
+    for stride in range(1, len(ticks) + 1):
+        kept = [
+            (at, label)
+            for index, (at, label) in ticks
+            if index % stride == 0 and width(label, SMALL) <= 2 * min(at, edge - at)
+        ]
         if all(
             after - at >= width(label + following, SMALL) / 2 + 4
-            for (at, label), (after, following) in pairwise(ticks[::stride])
+            for (at, label), (after, following) in pairwise(kept)
         ):
-            return ticks[::stride]
-    return ticks[:1]
+            return kept
+    return []

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+POINTS_PER_INCH = 72
 FULL_WIDTH = 6.7
 HALF_WIDTH = 3.25
 HALF_HEIGHT = 2.7
