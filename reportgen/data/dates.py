@@ -93,7 +93,7 @@ def numbered_dates(values: Floats) -> Instants | None:
         return None
     if SERIAL_DAYS[0] <= known.min() and known.max() <= SERIAL_DAYS[1]:
         seconds = np.round(values * 86_400).astype("timedelta64[s]")
-        return SPREADSHEET_EPOCH + seconds
+        return np.asarray(SPREADSHEET_EPOCH + seconds)
     if known.min() >= 1900_01_01 and known.max() <= 2199_12_31 and (known % 1 == 0).all():
         codes, days = pd.factorize(values)
         instants = _parse(pd.Series(days.astype(np.int64).astype(str)), "%Y%m%d")

@@ -99,20 +99,42 @@ def _as_wide_as_rows(header: list[str], sample: list[list[str]], first_line: str
 def _fetch(
     stream: Callable[[], pa.NativeFile], name: str, layout: Layout, positions: Sequence[int]
 ) -> list[pa.ChunkedArray]:
-    if not layout.sample:
-        raise InputError(f"{name} has no rows under its header.")
-    table, ragged = _parse(stream, layout, positions, threads=True)
-    if not ragged:
-        return list(table.columns)
-    # Arrow numbers the rows that it sets aside only when it reads in order.
-    table, ragged = _parse(stream, layout, positions, threads=False)
+    with stream() as file:
+        ends_at_header = not file.read(layout.start + BLOCK_BYTES)[layout.start :].strip()
+    if ends_at_header:
+        return [pa.chunked_array([], pa.string()) for _ in positions]
+    read = sorted({*positions, len(layout.header) - 1})
+    table, ragged = _parse(stream, layout, read, threads=True)
+    if ragged:
+        # Arrow numbers the rows that it sets aside only when it reads in order.
+        table, ragged = _parse(stream, layout, read, threads=False)
+        table = _with_ragged_rows(table, ragged, name, layout)
+    _check_last_cell(table, name, layout)
+    return [table[str(position)] for position in positions]
+
+
+def _check_last_cell(table: pa.Table, name: str, layout: Layout) -> None:
+    """Arrow lets a quotation mark that is never closed take in the rest of the file."""
+    cell = table.columns[-1][-1].as_py() or ""
+    lines = [line for line in cell.splitlines()[1:] if line]
+    like_rows = all(line.count(layout.separator) >= len(layout.header) - 1 for line in lines)
+    if lines and like_rows and (len(lines) > 2 or cell[-1] in "\r\n"):
+        raise InputError(
+            f"{name}, data row {len(table)} has a quotation mark that is never closed."
+        )
+
+
+def _with_ragged_rows(
+    table: pa.Table, ragged: list[pyarrow.csv.InvalidRow], name: str, layout: Layout
+) -> pa.Table:
+    positions = map(int, table.column_names)
     rows = [_evened(row, name, layout) for row in ragged]
     mended = [pa.array([row[at] or None for row in rows], pa.string()) for at in positions]
     table = pa.concat_tables([table, pa.table(mended, schema=table.schema)])
     is_mended = np.zeros(len(table), dtype=bool)
     is_mended[[row.number - 1 for row in ragged]] = True
     places = np.argsort(is_mended, kind="stable")
-    return list(table.take(np.argsort(places)).columns)
+    return table.take(np.argsort(places))
 
 
 def _parse(

@@ -12,7 +12,8 @@ from reportgen.data.numbers import looks_like_number
 from reportgen.data.table import Column, Table, is_date, is_number
 
 INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1")
-ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "mrn"}
+ID_NAME = re.compile(r"(?i)index|(user|customer|patient|client|order|account|person|case)id")
+ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "idx", "rowid", "rownames", "mrn"}
 LAST_ID_WORDS = {"no", "nr", "num", "number", "row", "ref", "code"}
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
@@ -21,8 +22,7 @@ SAMPLE_ROWS = 1_000
 
 def named_like_id(name: str) -> bool:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    fused = re.fullmatch(r"(?i)(user|customer|patient|client|order|account|person|case)id", name)
-    return bool(INDEX_NAME.fullmatch(name) or fused or ID_WORDS.intersection(words))
+    return bool(INDEX_NAME.fullmatch(name) or ID_NAME.fullmatch(name) or ID_WORDS & set(words))
 
 
 def is_row_id(table: Table, name: str, date_format: str | None = None) -> bool:

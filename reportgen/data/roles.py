@@ -35,6 +35,8 @@ class Roles:
     features: tuple[str, ...] = ()
     default_features: bool = False
     """If so, row ids and empty columns are yet to be taken out."""
+    unshared: tuple[str, ...] = ()
+    """Would be features by default, but are not in the training table."""
 
     @property
     def assigned(self) -> tuple[str, ...]:
@@ -134,14 +136,14 @@ def _with_features(roles: Roles, named: tuple[str, ...], train: Header | None) -
     # The fold column goes by the training table's spelling.
     fold = folded(roles.design.get("fold", ""))
     unavailable = {*roles.assigned, *roles.dropped}
-    features = tuple(
-        name
-        for name in dict.fromkeys(roles.header)
-        if name not in unavailable
-        and folded(name) != fold
-        and (train is None or train.find(name) is not None)
+    free = [name for name in roles.header if name not in unavailable and folded(name) != fold]
+    unshared = [name for name in free if train is not None and train.find(name) is None]
+    return replace(
+        roles,
+        features=tuple(dict.fromkeys(name for name in free if name not in unshared)),
+        default_features=True,
+        unshared=tuple(unshared),
     )
-    return replace(roles, features=features, default_features=True)
 
 
 def _check(roles: Roles, place: str) -> None:

@@ -26,6 +26,7 @@ RULE = re.compile(
     rf"""\s*(?P<column>{QUOTED}|[^<>=!"`\s][^<>=!]*?)\s*(?P<operator>==|!=|<=|>=|<|>|=)"""
     rf"""\s*(?P<value>{QUOTED}|[^<>=!"'`\s](?:[^<>=]*[^<>=\s])?)\s*"""
 )
+CONJUNCTION = r" (and|or|AND|OR|&&?|\|\|?) "
 EXACT_INTEGERS = 2**53
 
 
@@ -48,6 +49,11 @@ def parse_rule(text: str) -> Rule:
             f'--keep "{text}" is not a rule. Write a column, one of == != < <= > >=, and a '
             'value, as in "BMI != 0". Give each condition its own --keep, and put quotes around '
             "a name or value that contains one of those signs."
+        )
+    if not re.fullmatch(QUOTED, parts["value"]) and re.search(CONJUNCTION, parts["value"]):
+        raise InputError(
+            f'--keep "{text}" seems to list alternatives, but a rule has one value. Give each '
+            "condition its own --keep, or put quotes around the value if it is meant as it is."
         )
     column, value = (
         part[1:-1] if re.fullmatch(QUOTED, part) else part

@@ -9,6 +9,7 @@ from reportgen.data.features import FeatureSet
 from reportgen.data.roles import Roles
 from reportgen.data.rows import Rows
 from reportgen.data.times import period
+from reportgen.errors import listed
 from reportgen.predictions import Codes
 from reportgen.results.data import Class, DataSummary, Source
 
@@ -29,6 +30,10 @@ def summarise(
     notes = [*notes, *(note for column in columns for note in column.notes)]
     if rows.decimal_commas or any(column.decimal_commas for column in columns):
         notes.append("Commas in numbers were read as decimal marks.")
+    if roles.unshared:
+        notes.append(
+            f"Not learnt from, as the training table lacks them: {listed(roles.unshared)}."
+        )
     return DataSummary(
         sources=sources,
         target=roles.target,

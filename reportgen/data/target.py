@@ -15,6 +15,8 @@ from reportgen.settings import Settings
 
 FEW_VALUES = 20
 """Up to this many, even 0.5 and 1.5 are taken for classes."""
+LONE_VALUES = 0.25
+"""Whole numbers are measurements if more than this share of them occur only once."""
 SPELLINGS_PER_CLASS = 4
 SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 
@@ -22,7 +24,7 @@ SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|C
 def read_classes(table: Table, name: str, settings: Settings, is_target: bool) -> Labels:
     """The labels of the target or of the predictions, unless they are plainly something else."""
     column = table.column(name)
-    values = pc.unique(column.values).drop_null()
+    values, counts = pc.value_counts(column.values.drop_null()).flatten()
     if len(values) > FEW_VALUES:
         sample = [key(str(value)) for value in values[:1_000].to_pylist()]
         numeric = [text for text in sample if NUMBER.fullmatch(text)]
@@ -36,7 +38,11 @@ def read_classes(table: Table, name: str, settings: Settings, is_target: bool) -
             )
         trains = is_target and not settings.has_given_predictions
         too_many = len(values) > limits.CLASSES
-        if mostly_numeric and (too_many or trains) and 3 * len(values) > len(column):
+        if (
+            mostly_numeric
+            and (too_many or trains)
+            and np.mean(counts.to_numpy() == 1) > LONE_VALUES
+        ):
             raise _continuous(name, len(values), is_target)
         if len(values) > SPELLINGS_PER_CLASS * limits.CLASSES:
             check_class_count(name, len(values))

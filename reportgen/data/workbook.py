@@ -15,7 +15,7 @@ from reportgen.errors import InputError, did_you_mean, listed
 def open_workbook(path: Path, name: str, sheet: str | None, wanted: Sequence[str]) -> Opened:
     """Without `sheet`, the first sheet that names the most wanted columns is read."""
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
             titles = _titles(book.sheet_names, name, sheet)
             title, rows = _best_sheet(book, titles, wanted)
     except CalamineError as error:
@@ -25,14 +25,14 @@ def open_workbook(path: Path, name: str, sheet: str | None, wanted: Sequence[str
     top = _top(rows)
     position = find_header(top, wanted)
     body = rows[position + 1 :]
+    # Cells stored as numbers say nothing about how the ones typed as text are written.
+    mark = decimal_mark([cell for row in body[:SEARCHED_ROWS] for cell in row if type(cell) is str])
 
     def fetch(positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        columns = ([_text(row[at]) or None for row in body] for at in positions)
+        columns = ([_text(row[at], mark) or None for row in body] for at in positions)
         return [pa.chunked_array([cells], pa.string()) for cells in columns]
 
-    # Cells stored as numbers say nothing about how the ones typed as text are written.
-    typed_in = [cell for row in body[:SEARCHED_ROWS] for cell in row if isinstance(cell, str)]
-    style = Style(typed=False, decimal=decimal_mark(typed_in))
+    style = Style(typed=False, decimal=mark)
     notes = (f'Of the sheets in {name}, "{title}" was read.',) if len(titles) > 1 else ()
     return Opened(top[position], fetch, style, notes)
 
@@ -66,5 +66,8 @@ def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:
     return [[_text(cell) for cell in row] for row in rows[:SEARCHED_ROWS]]
 
 
-def _text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+def _text(cell: object, mark: str | None = None) -> str:
+    """A stored number is written with the decimal mark of the numbers typed around it."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", mark or ".")
+    return str(cell)

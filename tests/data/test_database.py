@@ -1,0 +1,103 @@
+"""Queries: SQLite always, and PostgreSQL when a server is named."""
+
+import os
+import socket
+import sqlite3
+import traceback
+from contextlib import closing
+
+import pytest
+from sqlalchemy import create_engine, make_url
+
+from reportgen.errors import InputError
+
+
+@pytest.fixture
+def sqlite_url(tmp_path, scored):
+    with closing(sqlite3.connect(tmp_path / "my scores.db")) as connection:
+        scored.to_sql("scores", connection)
+    return f"sqlite:///{tmp_path}/my scores.db"
+
+
+@pytest.fixture
+def postgres_url(scored):
+    if not (url := os.environ.get("REPORTGEN_TEST_POSTGRES")):
+        pytest.skip("REPORTGEN_TEST_POSTGRES does not name a PostgreSQL server")
+    engine = create_engine(make_url(url).set(drivername="postgresql+psycopg"))
+    schema = f"reportgen_{os.getpid()}"
+    with engine.begin() as connection:
+        connection.exec_driver_sql(f"create schema {schema}")
+        scored.to_sql("scores", connection, schema=schema)
+    in_schema = make_url(url).update_query_dict({"options": f"-csearch_path={schema}"})
+    yield in_schema.render_as_string(hide_password=False)
+    with engine.begin() as connection:
+        connection.exec_driver_sql(f"drop schema {schema} cascade")
+    engine.dispose()
+
+
+@pytest.fixture(params=["sqlite_url", "postgres_url"])
+def url(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_a_query_gives_its_rows(url, read, assert_scored):
+    sql = "select y, s from scores where 'a:b' like '%:b' order by \"index\";"
+    dataset = read(url, sql=sql, scores="s")
+    assert_scored(dataset)
+    assert dataset.summary.sources[0].name in ("my scores.db", "postgresql database")
+
+
+@pytest.mark.parametrize(
+    "sql", ["delete from scores returning y, s", "commit; drop table scores", "drop table scores"]
+)
+def test_a_query_cannot_write(sql, url, read, refusal):
+    assert "failed" in refusal(url, sql=sql, scores="s")
+    assert read(url, sql="select * from scores", scores="s").summary.rows_used == 40
+
+
+def test_grouped_counts_stand_for_their_rows(url, read):
+    sql = "select y, round(cast(s as numeric), 1) as s, count(*) as n from scores group by 1, 2"
+    assert read(url, sql=sql, scores="s", count="n").summary.rows_used == 40
+
+
+def test_an_empty_result_says_so(url, refusal):
+    assert "no rows" in refusal(url, sql="select * from scores where y > 5", scores="s")
+
+
+def test_a_mistake_in_the_query_is_passed_on(url, refusal):
+    assert "scorse" in refusal(url, sql="select * from scorse", scores="s")
+
+
+def test_the_password_can_come_from_the_environment(postgres_url, read, monkeypatch):
+    url = make_url(postgres_url)
+    monkeypatch.setenv("REPORTGEN_DB_PASSWORD", url.password or "")
+    bare = url._replace(password=None).render_as_string()
+    assert read(bare, sql="select * from scores", scores="s").summary.rows_used == 40
+
+
+def test_a_url_needs_a_query(sqlite_url, refusal):
+    assert "--sql" in refusal(sqlite_url)
+
+
+def test_a_missing_sqlite_file_is_not_created(refusal, tmp_path):
+    assert "no SQLite database" in refusal(f"sqlite:///{tmp_path}/none.db", sql="select 1")
+    assert not (tmp_path / "none.db").exists()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgresql://me:{secret}@127.0.0.1:{port}/db",
+        "postgresql://me@127.0.0.1:{port}/db?password={secret}",
+        "postgresql://me:a@{secret}@127.0.0.1:{port}/db",
+        "nosuchdb://me:{secret}@127.0.0.1:{port}/db",
+    ],
+)
+def test_the_password_is_in_no_error(form, read):
+    secret = "hunter2"
+    # Bound but not listening, so the connection is refused at once.
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError) as caught:
+            read(form.format(secret=secret, port=reserved.getsockname()[1]), sql="select 1")
+    assert secret not in "".join(traceback.format_exception(caught.value))

@@ -1,0 +1,244 @@
+"""Files as people and programs save them."""
+
+import hashlib
+import io
+import random
+import sys
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from reportgen.data.source import file_source, input_files
+from reportgen.settings import Settings
+
+
+def csv(table, **options):
+    return table.to_csv(index=False, **options)
+
+
+SAVED_AS = {
+    "semicolons and decimal commas": lambda t: csv(t, sep=";", decimal=","),
+    "quoted decimal commas": lambda t: csv(t, decimal=","),
+    "tabs": lambda t: csv(t, sep="\t"),
+    "pipes": lambda t: csv(t, sep="|"),
+    "a BOM and CRLF": lambda t: "\ufeff" + csv(t, lineterminator="\r\n"),
+    "CR alone": lambda t: csv(t, lineterminator="\r"),
+    "a sep line": lambda t: "sep=;\n" + csv(t, sep=";"),
+    "title rows": lambda t: "Résumé, März\ny\n\n" + csv(t),
+    "header case and spaces": lambda t: csv(t, header=[" Y", "S "]),
+    "spaces after separators": lambda t: csv(t).replace(",", ", "),
+    "empty rows": lambda t: csv(t).replace("\n", "\n\n", 3) + ",\n \n,,,\n",
+    "empty columns": lambda t: "".join(f",,{line},,\n" for line in csv(t).splitlines()),
+    "a trailing separator on rows": lambda t: "y,s\n" + csv(t, header=False).replace("\n", ",\n"),
+    "a trailing separator on the header": lambda t: "y,s,\n" + csv(t, header=False),
+    "a trailing separator on some rows": lambda t: csv(t).replace("\n", ",\n", 9),
+    "R's row names": lambda t: '"y","s"\n' + t.rename(str).to_csv(header=False, quoting=2),
+    "line breaks in a cell": lambda t: csv(t.assign(note="two\nlines")),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_variant_gives_the_clean_result(form, read, scored, assert_scored):
+    dataset = read(SAVED_AS[form](scored).encode(), scores="s")
+    assert_scored(dataset)
+    assert dataset.summary.exclusions == ()
+    assert dataset.source_rows.tolist() == list(range(1, 41))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda t: csv(t) + "Total,19.5\n",
+        lambda t: csv(t.assign(n="a")[["n", "y", "s"]]) + "Total,1,19.5\n",
+        lambda t: csv(t).replace("\n", "\n(0/1),probability\n", 1),
+        lambda t: csv(t) + "\nSource: the March export\n",
+        lambda t: csv(t[:20]) + csv(t[20:]),
+    ],
+    ids=["totals", "totals named elsewhere", "units", "footnote", "repeated header"],
+)
+def test_a_row_that_is_not_data_is_counted_and_left_out(form, read, scored, assert_scored):
+    dataset = read(form(scored), scores="s")
+    assert_scored(dataset)
+    assert [(one.kind, one.rows) for one in dataset.summary.exclusions] == [("not_data", 1)]
+
+
+def test_a_row_blank_only_in_the_needed_columns_is_counted(read):
+    summary = read("y,s,note\n0,0.1,a\n,,b\n,,\n1,0.9,c\n", scores="s").summary
+    assert (summary.rows_read, summary.rows_used) == (3, 2)
+
+
+def test_short_rows_keep_their_place_across_blocks(read):
+    lines = [
+        f"{row % 2},{row}" + ("" if row % 1000 == 7 else ",abcdefgh") for row in range(200_000)
+    ]
+    dataset = read("y,s,note\n\n" + "\n\n".join(lines), scores="s")
+    assert dataset.given[0].test.scores.tolist() == list(range(200_000))
+
+
+def test_a_row_with_too_many_cells_is_named(refusal):
+    assert "data row 2 has 3 cells" in refusal("y,s\n0,0.1\n1,0,9\n0,0.2\n", scores="s")
+
+
+def test_an_unclosed_quote_does_not_swallow_rows(refusal):
+    assert "quot" in refusal('y,s,note\n0,0.1,a\n1,0.9,"b\n0,0.2,c\n1,0.8,d\n', scores="s")
+
+
+def test_the_header_is_found_under_any_title(read, scored, assert_scored):
+    rng = random.Random(0)
+    pieces = ["y", "Report", "2024", "", " ", ",", ";", "\t", "|", "é", "a b", '"q"', "0,5"]
+    for _ in range(100):
+        titles = ["".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(rng.randrange(5))]
+        end = rng.choice(["\n", "\r\n", "\r"])
+        body = csv(scored, sep=rng.choice(",;\t|"), lineterminator=end)
+        assert_scored(read(end.join([*titles, body]).encode(), scores="s"))
+
+
+def test_a_label_that_repeats_the_targets_name_is_not_the_header(read):
+    dataset = read(",spam,word\n0,spam,a\n1,ham,a\n2,spam,b\n", target="spam", positive="spam")
+    assert dataset.truth.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zip"])
+def test_compressed_files(suffix, read, scored, assert_scored, tmp_path):
+    scored.to_csv(tmp_path / f"t.csv.{suffix}", index=False)
+    assert_scored(read(tmp_path / f"t.csv.{suffix}", scores="s"))
+
+
+def test_parquet(read, scored, assert_scored):
+    assert_scored(read(scored.to_parquet(), name="t.parquet", scores="s"))
+
+
+def test_json_lines(read, scored, assert_scored):
+    lines = "".join(f'{{"y": {y}, "s": {s!r}}}\n' for y, s in scored.itertuples(index=False))
+    assert_scored(read(lines, name="t.jsonl", scores="s"))
+
+
+def test_standard_input(read, scored, assert_scored, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(csv(scored).encode())))
+    dataset = read("-", scores="s")
+    assert_scored(dataset)
+    assert dataset.summary.sources[0].sha256 == hashlib.sha256(csv(scored).encode()).hexdigest()
+
+
+def test_a_glob_joins_files_by_column_name(read, scored, assert_scored, tmp_path):
+    (tmp_path / "part1.csv").write_text(csv(scored[:15]))
+    (tmp_path / "part2.csv").write_text("y,s\n")
+    (tmp_path / "part3.csv").write_text(csv(scored[15:][["s", "y"]], sep=";", decimal=","))
+    dataset = read(tmp_path / "part*.csv", scores="s")
+    assert_scored(dataset)
+    assert [source.name for source in dataset.summary.sources] == [f"part{n}.csv" for n in "123"]
+
+
+def test_an_error_in_a_glob_names_the_file_and_its_row(refusal, tmp_path):
+    (tmp_path / "a.csv").write_text("y,s\n0,0.1\n1,0.9\n")
+    (tmp_path / "b.csv").write_text("y,s\n0,0.1\n1,high\n")
+    assert 'b.csv, data row 2, column "s": "high"' in refusal(tmp_path / "*.csv", scores="s")
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About this export"])
+    for title, score in (("March", 0.25), ("April", 1.125)):
+        sheet = book.create_sheet(title)
+        for row in (["Scores"], [], [None, "Y", "s"], [None, 0, score], [None, 1, "0,75"]):
+            sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    return tmp_path / "book.xlsx"
+
+
+def test_a_workbook_is_read_from_the_sheet_that_names_the_target(read, workbook):
+    dataset = read(workbook, scores="s")
+    assert dataset.given[0].test.scores.tolist() == [0.25, 0.75]
+    assert '"March"' in dataset.summary.notes[0]
+
+
+def test_a_stored_number_is_not_reread_with_the_marks_of_typed_ones(read, workbook):
+    assert read(workbook, scores="s", sheet="april").given[0].test.scores.tolist() == [1.125, 0.75]
+
+
+def test_a_misspelt_sheet_gets_a_suggestion(refusal, workbook):
+    assert 'Did you mean "April"?' in refusal(workbook, scores="s", sheet="Aprl")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_has_to_be_named(encoding, read, refusal):
+    content = "y,s\nzoë,0.1\nrené,0.9\n".encode(encoding)
+    assert "--encoding" in refusal(content, scores="s", positive="rené")
+    assert read(content, scores="s", positive="rené", encoding=encoding).truth.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["t.parquet", "t.xlsx", "t.csv.gz", "t.zip", "t.xz", "t.jsonl"])
+def test_a_damaged_file_is_named(name, refusal):
+    assert name in refusal(b"y,s\n0,1\n", name=name, scores="s")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (b"", {}, "is empty"),
+        (b"y,s\n", {}, "no rows"),
+        (b"y,s", {}, "no rows"),
+        (b"Title\nlabel,s\n0,1\n", {"target": "lable"}, 'Did you mean "label"?'),
+        (b"y,s,s\n0,1,1\n", {}, 'more than one column called "s"'),
+        (b"y,s\n0,1\n", {"sql": "select 1"}, "--sql needs a database"),
+        (b"y,s\n0,1\n", {"sheet": "A"}, "--sheet needs a workbook"),
+        (b"y,s\n0,1\n", {"encoding": "klingon"}, "--encoding"),
+    ],
+)
+def test_a_refusal_names_the_cause(content, options, message, refusal):
+    assert message in refusal(content, scores="s", **options)
+
+
+def test_a_missing_file_gets_a_suggestion(refusal, tmp_path):
+    (tmp_path / "scores.csv").touch()
+    assert 'Did you mean "scores.csv"?' in refusal(tmp_path / "score.csv")
+
+
+def test_a_source_is_named_without_an_absolute_path(tmp_path):
+    file = tmp_path / "in" / "t.csv"
+    file.parent.mkdir()
+    file.write_bytes(b"abc")
+    assert file_source(file, "data", tmp_path).name == "in/t.csv"
+    assert file_source(file.parent / ".." / "in" / "t.csv", "data", tmp_path).name == "in/t.csv"
+    assert file_source(file, "data", tmp_path / "other").name == "t.csv"
+    assert file_source(file, "data", tmp_path).sha256.startswith("ba7816bf8f01cfea")
+
+
+def test_input_files_cover_globs_databases_and_models(tmp_path):
+    (tmp_path / "a.csv").touch()
+    settings = Settings(
+        data=tmp_path / "*.csv",
+        train=f"sqlite:///{tmp_path}/t.db",
+        target="y",
+        models={"m": tmp_path / "m.skops"},
+    )
+    assert [file.name for file in input_files(settings)] == ["a.csv", "t.db", "m.skops"]
+
+
+def test_a_dataframe_is_left_as_it_was(read):
+    frame = pd.DataFrame(
+        {
+            "y": pd.array([True, False, None, True], dtype="boolean"),
+            "n": pd.array([1, None, 3, 4], dtype="Int64"),
+            "c": pd.Categorical(["u", "v", "w", None]),
+            "band": pd.cut([1, 2, 3, 4], [0, 2, 4]),
+            7: [1, "a", None, "b"],
+        },
+        index=["d", "d", "b", "a"],
+    )
+    before = frame.copy(deep=True)
+    dataset = read(frame)
+    pd.testing.assert_frame_equal(frame, before)
+    assert dataset.truth.tolist() == [1, 0, 1]
+    assert dataset.features.n.fillna(-1).tolist() == [1, -1, 4]
+    assert dataset.features.c.cat.categories.tolist() == ["u", "v"]
+    assert dataset.features.band.tolist() == ["(0, 2]", "(0, 2]", "(2, 4]"]
+    assert dataset.features["7"].tolist() == ["1", "a", "b"]
+
+
+def test_a_dataframes_hash_follows_its_values(read, scored):
+    tables = (scored, scored.set_axis(scored.index + 5), scored.assign(s=scored.s / 2))
+    first, moved, changed = (read(table, scores="s").summary.sources[0].sha256 for table in tables)
+    assert first == moved != changed
