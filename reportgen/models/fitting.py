@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from reportgen.errors import InputError
 from reportgen.models.answers import Fitted, predict
 from reportgen.models.encoding import learn_encoding
 from reportgen.models.folds import Fold
 from reportgen.models.problems import as_problems, caught_warnings, gist
-from reportgen.models.recipes import Recipe
+from reportgen.models.recipes import Recipe, unfitted_copy
 from reportgen.models.tables import Arrays, Table
 from reportgen.predictions import Codes, Floats, FoldPredictions, Predictions
 from reportgen.results.model import FitProblem
@@ -91,7 +90,7 @@ def _fit(examples: Examples, recipe: Recipe, rows: Codes) -> Fitted:
     place_of[present] = np.arange(len(present))
     labels = np.arange(len(present)) if recipe.own_labels is None else recipe.own_labels[present]
 
-    estimator = clone(recipe.estimator, safe=False)
+    estimator = unfitted_copy(recipe.estimator)
     _name_classes(estimator, recipe, dict(zip(present.tolist(), labels.tolist(), strict=True)))
     keywords = {}
     if examples.weight is not None and recipe.weight_argument is not None:

@@ -16,12 +16,36 @@ MOST_COLUMNS = 40
 _LEAST_ROWS, _MOST_ROWS = 250, 2_000
 _CELLS = 60_000_000
 
+_ONE_CLASS = "the test rows are all of one class"
+_REFUSED = "the model could not predict rows with a shuffled column"
+
+
+class _RefusedError(Exception):
+    """Shuffling makes rows that no table holds, and a model may fail on them."""
+
 
 def permutation_importance(
     table: Table, model: Fitted, test: Predictions, truth: Codes, weight: Floats | None, seed: int
 ) -> Features:
-    """How far skill falls when each column is shuffled. Empty where skill is undefined."""
+    """How far skill falls when each column is shuffled, or the reason that it is unknown."""
     empty = Features(metric="balanced_accuracy" if test.scores is None else "roc_auc")
+    # The model has already given its warnings, on these rows.
+    with caught_warnings():
+        try:
+            return _measured(empty, table, model, test, truth, weight, seed)
+        except _RefusedError:
+            return empty.model_copy(update={"importance_reason": _REFUSED})
+
+
+def _measured(
+    empty: Features,
+    table: Table,
+    model: Fitted,
+    test: Predictions,
+    truth: Codes,
+    weight: Floats | None,
+    seed: int,
+) -> Features:
     rng = np.random.default_rng(seed)
     shuffled_columns = min(len(table.names), MOST_COLUMNS)
     repeats = 5 if shuffled_columns * model.class_count <= 60 else 3
@@ -32,18 +56,16 @@ def permutation_importance(
     if weight is not None:
         sample_weight = sample_weight * weight[rows]
 
-    # The model has already given these warnings, on these rows.
-    with caught_warnings():
-        intact = skill(truth[rows], sample_weight, predict(model, table, rows))
-        if intact is None:
-            return empty
-        columns = _most_felt(table, model, rows, rng)
-        orders = [rng.permutation(rows) for _ in range(repeats)]
-        swaps = [(column, order) for column in columns for order in orders]
-        skills = [
-            skill(truth[rows], sample_weight, answers)
-            for answers in _answer_swaps(table, model, rows, swaps)
-        ]
+    intact = skill(truth[rows], sample_weight, predict(model, table, rows))
+    if intact is None:
+        return empty.model_copy(update={"importance_reason": _ONE_CLASS})
+    columns = _most_felt(table, model, rows, rng)
+    orders = [rng.permutation(rows) for _ in range(repeats)]
+    swaps = [(column, order) for column in columns for order in orders]
+    skills = [
+        skill(truth[rows], sample_weight, answers)
+        for answers in _answer_swaps(table, model, rows, swaps)
+    ]
     drops = intact - np.array(skills, dtype=np.float64).reshape(len(columns), repeats)
     names = table.names
     importance = [
@@ -100,6 +122,10 @@ def _answer_swaps(table: Table, model: Fitted, rows: Codes, swaps: Swaps) -> Ite
     step = max(1, BATCH_CELLS // (len(rows) * max(len(table.names), model.class_count)))
     for start in range(0, len(swaps), step):
         batch = swaps[start : start + step]
-        stacked = answer(model, table.swapped(rows, batch))
+        shuffled = table.swapped(rows, batch)
+        try:
+            stacked = answer(model, shuffled)
+        except Exception as error:
+            raise _RefusedError from error
         for places in stacked.rows.reshape(len(batch), len(rows)):
             yield cut_predictions(stacked, places, rows)

@@ -9,7 +9,7 @@ from reportgen.errors import InputError, listed
 from reportgen.models.answers import Fitted, predict
 from reportgen.models.coefficients import with_coefficients
 from reportgen.models.importance import permutation_importance
-from reportgen.models.onnx_model import OnnxClassifier, with_score_kind
+from reportgen.models.onnx_model import OnnxClassifier, with_scores_understood
 from reportgen.models.problems import as_problems, caught_warnings, gist, merge_problems
 from reportgen.models.saved import SavedModel
 from reportgen.models.tables import Frame
@@ -36,22 +36,21 @@ def judge_saved(
         class_count=len(dataset.summary.classes),
         by_name=saved.inputs.features is not None,
     )
-    features = None
     try:
         with caught_warnings() as caught:
             if isinstance(model.estimator, OnnxClassifier):
                 sample = table.take(test[:: max(1, len(test) // _PROBED_ROWS)]).frame
-                model = replace(model, estimator=with_score_kind(model.estimator, sample))
+                model = replace(model, estimator=with_scores_understood(model.estimator, sample))
             on_test = predict(model, table, test)
             on_train = None if train is None else predict(model, table, train)
-        if is_audited:
-            truth, weight = dataset.truth, dataset.weight
-            features = permutation_importance(table, model, on_test, truth, weight, seed)
     except Exception as error:
         clashes = (problem.message for problem in saved.info.problems if problem.kind == "version")
         fix = next(clashes, "Check that the columns hold what it was trained on.")
         raise InputError(f'Model "{name}" could not predict: {gist(error)} {fix}') from error
-    if features is not None:
+    features = None
+    if is_audited:
+        truth, weight = dataset.truth, dataset.weight
+        features = permutation_importance(table, model, on_test, truth, weight, seed)
         features = with_coefficients(features, model, table, table.frame, dataset.entity)
     # LightGBM makes up names for a bare array's columns, and then warns that they are missing.
     heard = (w for w in caught if model.by_name or "valid feature names" not in str(w))

@@ -1,5 +1,6 @@
 """Run a classifier that was exported to ONNX."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class OnnxClassifier:
     n_features_in_: int | None
     classes_: tuple[Any, ...]
     kind: ScoreKind | None = None
+    mirrored: bool = False
 
     def run(self, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
         """Labels and scores, either of which may be None, and the kind of the scores."""
@@ -56,7 +58,10 @@ class OnnxClassifier:
             name: np.concatenate([self._as_array(run[place]) for run in runs])
             for place, name in enumerate(wanted)
         }
-        return outputs.get(self.label_output or ""), outputs.get(self.score_output or ""), self.kind
+        scores: Any = outputs.get(self.score_output or "")
+        if self.mirrored:
+            scores = scores[:, ::-1]
+        return outputs.get(self.label_output or ""), scores, self.kind
 
     def _as_array(self, output: Any) -> Any:
         if isinstance(output, list):
@@ -90,49 +95,60 @@ def open_onnx(path: Path) -> OnnxClassifier:
     labels = [e for e in outputs if e not in scores]
     width = len(entries) if by_column else widths[0]
     graph = onnx.load(path, load_external_data=False).graph
+    naming = [entry.name for entry in outputs if entry.type not in _SCORE_TYPES]
     return OnnxClassifier(
         session=session,
         label_output=labels[0].name if labels else None,
         score_output=scores[0].name if scores else None,
         feature_names_in_=tuple(entry.name for entry in entries) if by_column else None,
         n_features_in_=width if isinstance(width, int) else None,
-        classes_=_stored_classes(onnx, graph) or _numbered_classes(graph, scores),
+        classes_=_stored_classes(onnx, graph, naming) or _numbered_classes(graph, scores),
     )
 
 
-def _stored_classes(onnx: Any, graph: Any) -> tuple[Any, ...]:
-    """The last list of classes in the graph; earlier ones belong to an ensemble's members."""
-    lists = [
-        [label.decode() for label in attribute.strings] or list(attribute.ints)
-        for node in graph.node
-        for attribute in node.attribute
-        if attribute.name.startswith("classlabels_")
-    ]
-    lists += [
-        onnx.numpy_helper.to_array(tensor).ravel().tolist()
-        for tensor in graph.initializer
-        if tensor.name in ("classes", _CLASS_LIST)
-    ]
-    return tuple(next((labels for labels in reversed(lists) if labels), ()))
+def _stored_classes(onnx: Any, graph: Any, outputs: list[str]) -> tuple[Any, ...]:
+    """The list of classes nearest to the outputs; further ones belong to an ensemble's members."""
+    maker = {name: node for node in graph.node for name in node.output}
+    constants = {tensor.name: tensor for tensor in graph.initializer}
+    waiting = deque(outputs)
+    while waiting:
+        node = maker.pop(waiting.popleft(), None)
+        if node is None or node.op_type == "ArgMax":
+            continue
+        for attribute in node.attribute:
+            labels = [label.decode() for label in attribute.strings] or attribute.ints
+            if attribute.name.startswith("classlabels_") and labels:
+                return tuple(labels)
+        if node.op_type in ("ArrayFeatureExtractor", "Gather") and node.input[0] in constants:
+            return tuple(onnx.numpy_helper.to_array(constants[node.input[0]]).ravel().tolist())
+        waiting.extend(node.input)
+    return ()
 
 
 def _numbered_classes(graph: Any, scores: list[Any]) -> tuple[int, ...]:
     """A neural network names no classes: they are the positions of its scores."""
-    if not scores or any(node.op_type.endswith("Regressor") for node in graph.node):
-        return ()
-    width = scores[0].shape[1] if len(scores[0].shape) == 2 else 1
-    return tuple(range(max(2, width))) if isinstance(width, int) else ()
+    if any(node.op_type.endswith("Regressor") for node in graph.node):
+        raise ValueError("it is a regression, and an audit needs a classifier")
+    width = scores[0].shape[-1] if scores and len(scores[0].shape) == 2 else 1
+    if not scores or not isinstance(width, int):
+        raise ValueError("it does not say what its classes are")
+    return tuple(range(max(2, width)))
 
 
-def with_score_kind(model: OnnxClassifier, sample: pd.DataFrame) -> OnnxClassifier:
-    """Nothing in the format says whether scores are probabilities, so look at some."""
-    _, scores, _ = model.run(sample)
+def with_scores_understood(model: OnnxClassifier, sample: pd.DataFrame) -> OnnxClassifier:
+    """Nothing in the format says what the scores mean, so look at some. No true label is used."""
+    labels, scores, _ = model.run(sample)
     if scores is None:
         return model
     scores = scores.reshape(len(sample), -1)
     in_range = ((scores > -1e-6) & (scores < 1 + 1e-6)).all()
-    add_up = scores.shape[1] == 1 or np.allclose(scores.sum(axis=1), 1, atol=1e-3)
-    return replace(model, kind="probability" if in_range and add_up else "higher")
+    if in_range and (scores.shape[1] == 1 or np.allclose(scores.sum(axis=1), 1, atol=1e-3)):
+        return replace(model, kind="probability")
+    if labels is None or scores.shape[1] != 2:
+        return replace(model, kind="higher")
+    # A two-class support vector machine gives its margins in the other order than its classes.
+    follows = (labels.ravel() == model.classes_[1]) == (scores[:, 1] > scores[:, 0])
+    return replace(model, kind="higher", mirrored=bool(follows.mean() < 0.01))
 
 
 def _tensor(columns: pd.DataFrame, entry: Any) -> Any:

@@ -1,6 +1,7 @@
 """Turn a model's settings into everything needed to fit it on any rows."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,9 +112,17 @@ def _build(name: str, model: ModelSettings, trust: bool) -> Any:
             "Give an estimator with fit and predict methods that predicts classes."
         )
     try:
-        return clone(estimator, safe=False)
+        return unfitted_copy(estimator)
     except Exception as error:
         raise InputError(f'Model "{name}" cannot be copied for each fit: {gist(error)}') from error
+
+
+def unfitted_copy(estimator: Any) -> Any:
+    try:
+        return clone(estimator, safe=False)
+    except RuntimeError:
+        # `clone` refuses a class that copies its arguments, as CatBoost does with lists.
+        return deepcopy(estimator)
 
 
 def _tags(estimator: Any) -> Any:

@@ -74,7 +74,7 @@ def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
                 fix = "The code that defines its classes must be installed or on PYTHONPATH."
             raise InputError(
                 f"{path.name} could not be opened as a model: {gist(error)} "
-                f"{fix or 'Check that the file is whole, and save it again.'}"
+                f"{fix or 'Check that it is a whole file of a classifier, and save it again.'}"
             ) from error
     problems = as_problems(w for w in caught if not hasattr(w, "original_sklearn_version"))
     if clash := _version_clash(_saved_version(caught)):

@@ -109,6 +109,7 @@ def as_frame(features: pd.DataFrame, source: object) -> Frame:
         column = features[name]
         is_text = isinstance(column.dtype, pd.CategoricalDtype) and kind.kind == "O"
         is_whole = column.dtype.kind == "f" and kind.kind in "biu" and not column.hasnans
-        if is_text or is_whole:
+        # A training table may hold fractions where the test table holds whole numbers.
+        if is_text or (is_whole and (column.to_numpy().astype(kind.type) == column).all()):
             restored[name] = kind
     return Frame(features.astype(restored))

@@ -68,6 +68,8 @@ class Features(Frozen):
     importance_repeats: int = 0
     importance_skipped: int = 0
     """Columns of a wide table that were not measured, as they moved the model's answers least."""
+    importance_reason: str | None = None
+    """Why there is no importance, as a clause."""
     coefficients: tuple[Coefficient, ...] = ()
     """Largest in size first, capped."""
     coefficient_count: int = 0

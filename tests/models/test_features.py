@@ -48,6 +48,19 @@ def test_test_rows_of_one_class_give_no_importance():
     assert candidate(numbers().assign(y=0), train=numbers()).features.importance == ()
 
 
+class Strict(LogisticRegression):
+    def predict(self, features):
+        if (features[:, 0] != features[:, -1]).any():
+            raise ValueError("these two must be equal")
+        return super().predict(features)
+
+
+def test_a_model_that_refuses_shuffled_rows_is_still_audited():
+    features = candidate(numbers().assign(e=lambda t: t.a), Strict()).features
+    assert features.importance == ()
+    assert "shuffled" in features.importance_reason
+
+
 def test_only_the_first_model_gets_features():
     result = trial(numbers(), models={"one": "logistic", "two": path()})
     assert [model.features is None for model in result.candidates] == [False, True]

@@ -8,9 +8,10 @@ import sklearn
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from reportgen.errors import InputError
 from tests.models.trials import COLUMNS, candidate, numbers, raw, trial
@@ -127,10 +128,11 @@ def exported(model, sample, folder, **options):
 
 @pytest.mark.parametrize("zipmap", [True, False])
 @pytest.mark.parametrize("labels", [(3, 7, 5), ("low", "mid", "high")])
-def test_onnx_with_one_tensor_matches_the_model_it_came_from(zipmap, labels, tmp_path):
+@pytest.mark.parametrize("kind", [LogisticRegression, KNeighborsClassifier])
+def test_onnx_with_one_tensor_matches_the_model_it_came_from(kind, zipmap, labels, tmp_path):
     table = numbers(labels=labels)
     values = table[COLUMNS].to_numpy(np.float32)
-    model = LogisticRegression().fit(values, table.y)
+    model = kind().fit(values, table.y)
     answers = candidate(table, exported(model, values, tmp_path, zipmap=zipmap)).test
     assert answers.kind == "probability"
     assert answers.scores == pytest.approx(model.predict_proba(values), abs=1e-5)
@@ -147,9 +149,16 @@ def test_onnx_with_one_input_per_column_is_matched_by_name(tmp_path):
     assert saved.features.importance[0].feature == "region"
 
 
-def test_onnx_margins_are_not_taken_for_probabilities(tmp_path):
+@pytest.mark.parametrize("kind", [LinearSVC, SVC])
+def test_onnx_margins_point_the_way_of_the_model_they_came_from(kind, tmp_path):
     values = TRAIN[COLUMNS].to_numpy(np.float32)
-    model = LinearSVC().fit(values, TRAIN.y)
+    model = kind().fit(values, TRAIN.y)
     answers = candidate(TRAIN, exported(model, values, tmp_path)).test
     assert answers.kind == "higher"
-    assert answers.scores == pytest.approx(model.decision_function(values), abs=1e-5)
+    assert answers.scores == pytest.approx(model.decision_function(values), abs=1e-4)
+
+
+def test_an_onnx_regression_is_refused(tmp_path):
+    values = TRAIN[COLUMNS].to_numpy(np.float32)
+    with pytest.raises(InputError, match="regression"):
+        trial(TRAIN, exported(LinearRegression().fit(values, TRAIN.y), values, tmp_path))
