@@ -340,6 +340,28 @@ def test_awkward_names_stay_literal():
     assert {"$a$ <b>&", "_hidden", "two lines", AWKWARD[3]} <= set(words(plots["slices_0"]))
 
 
+@pytest.mark.skipif(matplotlib.__version_info__ < (3, 11), reason="matplotlib cannot shape text")
+def test_right_to_left_names_are_outlined_because_the_pdf_would_reverse_them():
+    plain, arabic = (
+        draw(trained(classes=("Healthy", name)))["distribution"] for name in ("Ill", "$مريض$")
+    )
+    assert len(words(arabic)) == len(words(plain)) - 1
+    assert len(elements(arabic, "path")) == len(elements(plain, "path")) + 1
+
+
+def test_tied_precision_is_drawn_in_steps():
+    tied = model()
+    tied["ranking"]["precision_recall"] = {"x": [0, 0.5, 1], "y": [0.9, 0.9, 0.3]}
+    moves = np.diff(main_line(draw(results(tied))["precision_recall"]), axis=0)
+    assert np.sign(moves[moves.any(axis=1)]).tolist() == [[1, 0], [0, 1], [1, 0]]
+
+
+def test_a_class_without_rows_is_left_out_of_the_histogram():
+    quiet = model()
+    quiet["ranking"]["distribution"]["positives"] = [0] * 20
+    assert {"Healthy", "Diabetic"} & set(words(draw(results(quiet))["distribution"])) == {"Healthy"}
+
+
 def test_shortened_names_stay_distinct():
     shortened = [name for name in words(draw(multiclass(30, LONG))["confusion"]) if "…" in name]
     assert len(set(shortened)) == 30

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import floor, log10, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.render.figures.backend import Points, round_ticks
 from reportgen.render.figures.text import aligned_numbers, number
+
+_ROOT_TICK_GAP = 0.165
+"""As a share of the axis: room for a label such as 0.05%."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,14 @@ def across(
 
 def square_root(title: str, high: float) -> Axis:
     """Shares from zero, with ticks that fall about evenly on a square-root scale."""
-    ticks = [float(f"{high * share:.1g}") for share in (0, 0.02, 0.1, 0.25, 0.5)]
-    return Axis(title, 0, high, {at: f"{number(100 * at)}%" for at in [*ticks, high]}, root=True)
+    ticks = [high]
+    decade = 10.0 ** floor(log10(high))
+    for multiple in (5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02):
+        place = sqrt(multiple * decade / high)
+        if min(place, sqrt(ticks[-1] / high) - place) >= _ROOT_TICK_GAP:
+            ticks.append(multiple * decade)
+    labels = {tick: f"{number(100 * tick)}%" for tick in [0, *reversed(ticks)]}
+    return Axis(title, 0, high, labels, root=True)
 
 
 def _extent(values: Iterable[float | None]) -> tuple[float, float]:

@@ -8,6 +8,7 @@ fonts this machine has, which would make the bytes differ between machines.
 import io
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
@@ -42,12 +43,15 @@ with _quiet():
     from matplotlib.markers import MarkerStyle
     from matplotlib.path import Path
     from matplotlib.text import Text
+    from matplotlib.textpath import TextPath
     from matplotlib.ticker import MaxNLocator
     from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
 Points = NDArray[np.float64]
 """One x and y per row. A row with NaN breaks a line."""
 Align = Literal["left", "center", "right"]
+BEFORE_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
+"""The share of a text that comes before the point that it is aligned on."""
 
 _SETTINGS: dict[Any, Any] = {
     **{
@@ -59,6 +63,7 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "reportgen",
 }
+_DEJAVU_SANS = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 _HALF_CAPITAL = 0.34
 """In ems: how far the baseline lies below the middle of a digit."""
@@ -77,7 +82,7 @@ def round_ticks(low: float, high: float, steps: int, whole: bool = False) -> lis
 
 @cache
 def _widest_font() -> FT2Font:
-    font = FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    font = FT2Font(_DEJAVU_SANS)
     font.set_size(1, POINTS_PER_INCH)
     return font
 
@@ -95,6 +100,18 @@ def advance(character: str) -> float:
 @cache
 def _font(size: float) -> FontProperties:
     return FontProperties(family=list(FONTS), size=size)
+
+
+def _needs_outlines(words: str) -> bool:
+    """WeasyPrint sets SVG text letter by letter, which unjoins Arabic and reverses Hebrew.
+
+    Matplotlib shapes both from version 3.11 on, with a font that it brings along.
+    """
+    return (
+        any(unicodedata.bidirectional(character) in ("R", "AL") for character in words)
+        and all(_widest_font().get_char_index(ord(character)) for character in words)
+        and matplotlib.__version_info__ >= (3, 11)
+    )
 
 
 class Sheet:
@@ -155,10 +172,19 @@ class Sheet:
         drop = _HALF_CAPITAL * size
         x, y = (x + drop, y) if upright else (x, y - drop)
         x, y = round(x, 2), round(y, 2)
+        angle = 90 if upright else 0
+        if _needs_outlines(words):
+            font = FontProperties(fname=_DEJAVU_SANS)
+            outlines = TextPath((0, 0), words.replace("$", r"\$"), size, font)
+            start = -BEFORE_ANCHOR[align] * outlines.get_extents().x1
+            place = Affine2D().translate(start, 0).rotate_deg(angle).translate(x, y)
+            self._renderer.draw_path(
+                self._context(Pen(colour, 0)), outlines, place, to_rgba(colour)
+            )
+            return
         # The renderer takes the alignment from an artist, and leaves it to the viewer's font.
         anchor = Text(x, y, horizontalalignment=align, rotation_mode="anchor")
         context = self._context(Pen(colour))
-        angle = 90 if upright else 0
         self._renderer.draw_text(
             context, x, self.height - y, words, _font(size), angle, mtext=anchor
         )

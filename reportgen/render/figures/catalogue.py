@@ -83,7 +83,8 @@ def _probabilities(results: Results, model: ModelResults) -> Drawings:
         multiclass = len(results.data.classes) > 2
         yield "calibration", partial(probabilities.calibration, model.calibration, multiclass)
     if model.decision_curve:
-        yield "decision_curve", partial(probabilities.decision_curve, model.decision_curve)
+        curves, prevalence = model.decision_curve, results.test_shares[-1]
+        yield "decision_curve", partial(probabilities.decision_curve, curves, prevalence)
 
 
 def _classes(results: Results, model: ModelResults) -> Drawings:
@@ -96,7 +97,7 @@ def _classes(results: Results, model: ModelResults) -> Drawings:
     if len(drawn) > len(SERIES):
         drawn.sort(key=lambda row: _auc(row[1].figures))
     if drawn:
-        overlay = overlays.Overlay([(name, curve) for name, _, curve in drawn], "Other classes")
+        overlay = overlays.Overlay([(name, curve) for name, _, curve in drawn], "classes")
         yield "roc", partial(overlays.roc, overlay)
     if _MANY_CLASSES <= len(names) <= _MOST_CLASSES_MAPPED:
         yield "confusion", partial(classes.confusion, model.confusion, names)
@@ -120,10 +121,10 @@ def _models(results: Results, model: ModelResults) -> Drawings:
     ranked = [(each.info.name, each.ranking) for each in (model, *rivals) if each.ranking]
     rocs = [(name, curves.roc) for name, curves in ranked if curves.roc]
     if len(rocs) > 1:
-        yield "models_roc", partial(overlays.roc, overlays.Overlay(rocs, "Other models"))
+        yield "models_roc", partial(overlays.roc, overlays.Overlay(rocs, "models"))
     precisions = [(name, each.precision_recall) for name, each in ranked if each.precision_recall]
     if len(precisions) > 1:
-        overlay = overlays.Overlay(precisions, "Other models")
+        overlay = overlays.Overlay(precisions, "models")
         prevalence = results.test_shares[-1]
         yield "models_precision_recall", partial(overlays.precision_recall, overlay, prevalence)
 

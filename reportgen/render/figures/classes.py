@@ -36,7 +36,7 @@ _LARGEST_CELL = 22.0
 _SMALLEST_NUMBERED_CELL = 15.0
 
 _WEAKEST = 8
-_CLASS = Dot(BLUE, 7, opacity=0.55)
+_CLASS = Dot(BLUE, 7, opacity=0.45)
 _WEAK = Dot(ORANGE, 7)
 _NEVER_PREDICTED = Dot(INK, 7, hollow=True)
 

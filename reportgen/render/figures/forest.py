@@ -28,7 +28,7 @@ from reportgen.results.probes import Slice, Slicing
 _MOST_SLICES = 24
 _MOST_FEATURES = 12
 _ROW = 13.0
-_BETWEEN_PANELS = 26.0
+_BETWEEN_PANELS = 34.0
 _TOO_SMALL = Dot(MUTED, 5.2, hollow=True)
 _TOO_SMALL_WHISKER = Pen(MUTED, 0.6)
 _OVERALL = replace(SECOND, width=1.1)
@@ -58,12 +58,13 @@ def slices(slicing: Slicing, overall: Figures, metrics: dict[str, MetricInfo]) -
     for index, (key, metric) in enumerate(metrics.items()):
         left = start + index * pitch
         box = Box(left, bottom, left + pitch - _BETWEEN_PANELS, top)
-        [title] = fit([metric.label], pitch - 4)
+        room = min(pitch - 4, box.right - box.left + 2 * RIGHT_MARGIN)
+        [title] = fit([metric.label + " (macro)" * metric.macro], room)
         sheet.text((box.left + box.right) / 2, heights[0], title, "center")
         figures = [part.figures.get(key, Estimate()) for part in shown]
         level = overall.get(key, Estimate()).value
         ends = [end for figure in figures for end in (figure.low, figure.value, figure.high)]
-        x = around("", [*ends, level], metric.unit == "percent")
+        x = around("", [*ends, level], metric.unit == "percent", steps=4)
         _slice_marks(_ruled(sheet, box, x, len(shown)), shown, figures, level)
     return sheet
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.render.figures.backend import Align, Points
+from reportgen.render.figures.backend import BEFORE_ANCHOR, Align, Points
 from reportgen.render.figures.panel import Box, Panel
 from reportgen.render.figures.style import LEADER, SMALL
 from reportgen.render.figures.text import width
 
 _DISTANCES = (7, 11, 17, 24, 32, 42, 54, 68, 84)
-_ANGLES = np.radians([-45, 0, -90, 135, 45, 180, 90, -135, -22, -68, 22, 68, 158, 112, -158, -112])
+_ANGLES = np.radians([0, -45, -90, 135, 45, 180, 90, -135, -22, -68, 22, 68, 158, 112, -158, -112])
 _LEADER_FROM = 11
 _HALF_HEIGHT = SMALL * 0.6
 
@@ -24,8 +24,8 @@ def label_points(panel: Panel, labels: Sequence[tuple[float, float, str]]) -> No
         if place is None:
             continue
         box, align, leader = place
-        anchor = {"left": box.left, "center": (box.left + box.right) / 2, "right": box.right}
-        panel.sheet.text(anchor[align], box.bottom + _HALF_HEIGHT, words, align, size=SMALL)
+        anchor = box.left + (box.right - box.left) * BEFORE_ANCHOR[align]
+        panel.sheet.text(anchor, box.bottom + _HALF_HEIGHT, words, align, size=SMALL)
         taken.labels.append(box)
         if leader is not None:
             panel.sheet.line(leader, LEADER)
@@ -68,9 +68,12 @@ class _Taken:
             for left, bottom, right, top in self.labels
         ):
             return True
+        return self.near_other_dot(point, path, 1)
+
+    def near_other_dot(self, point: Points, places: Points, gap: float) -> bool:
         for centres, radius in self._spots:
             others = centres[np.linalg.norm(centres - point, axis=1) > radius + 3]
-            if (np.linalg.norm(others[:, None] - path, axis=2) < radius + 1).any():
+            if (np.linalg.norm(others[:, None] - places, axis=2) < radius + gap).any():
                 return True
         return False
 
@@ -86,12 +89,14 @@ def _free_place(
             align: Align = (
                 "left" if direction[0] > 0.1 else "right" if direction[0] < -0.1 else "center"
             )
-            left = x - length * {"left": 0, "center": 0.5, "right": 1}[align]
+            left = x - length * BEFORE_ANCHOR[align]
             middle = y + _HALF_HEIGHT * direction[1]
             box = Box(left, middle - _HALF_HEIGHT, left + length, middle + _HALF_HEIGHT)
             if not taken.admits(box):
                 continue
             if distance < _LEADER_FROM:
+                if taken.near_other_dot(point, np.array([(x, middle)]), distance):
+                    continue
                 return box, align, None
             leader = point + np.outer([3.5, distance - 1], direction)
             if not taken.misleads(point, leader):

@@ -38,17 +38,16 @@ def calibration(reliability: Calibration, multiclass: bool) -> Sheet:
     return panel.sheet
 
 
-def decision_curve(curves: DecisionCurve) -> Sheet:
-    benefits = [benefit for benefit in (*curves.model.y, *curves.flag_all.y) if benefit is not None]
-    best, worst = max(benefits), min(benefits)
-    # Flagging everyone falls without bound, and how far below zero it goes is of no interest.
-    reach = best if best > 0 else min(-worst, 0.1) or 0.1
+def decision_curve(curves: DecisionCurve, prevalence: float) -> Sheet:
+    # Flagging all falls without bound, and how far below zero it goes is of no interest.
+    reach = max([prevalence, *(benefit or 0 for benefit in curves.model.y)]) or 0.1
     panel = chart(
         across("Threshold probability", [0, *curves.model.x]),
         across("Net benefit", [-0.25 * reach, 1.08 * reach], steps=7),
         [("Model", MAIN), ("Flag all", SECOND), ("Flag none", THIRD)],
     )
     panel.level(0, THIRD)
-    panel.curve(curves.flag_all, SECOND)
-    panel.curve(curves.model, MAIN)
+    # Both start from the prevalence at 0. For a rare event, flagging all loses by the next point.
+    for curve, pen in ((curves.flag_all, SECOND), (curves.model, MAIN)):
+        panel.line([0, *curve.x], [prevalence, *curve.y], pen)
     return panel.sheet

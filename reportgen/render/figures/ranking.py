@@ -6,7 +6,7 @@ from reportgen.render.figures.axis import around, shares
 from reportgen.render.figures.backend import Sheet
 from reportgen.render.figures.legend import Entry
 from reportgen.render.figures.panel import Panel, Values, chart
-from reportgen.render.figures.style import BAND, BLUE, MAIN, REFERENCE, THIRD, Dot
+from reportgen.render.figures.style import BLUE, MAIN, REFERENCE, THIRD, Dot
 from reportgen.render.figures.thresholds import dot_entries, dot_thresholds, on_curve
 from reportgen.results.estimate import Curve
 from reportgen.results.performance import Decile, ModelResults
@@ -21,7 +21,7 @@ def roc_chart(entries: Sequence[Entry]) -> Panel:
 
 
 def precision_recall_chart(entries: Sequence[Entry], prevalence: float, heights: Values) -> Panel:
-    highest = max([prevalence, *(height or 0 for height in heights)])
+    highest = 1.1 * max([prevalence, *(height or 0 for height in heights)])
     y = shares("Precision") if highest > 0.5 else around("Precision", [0, highest], percent=True)
     panel = chart(shares("Recall"), y, entries)
     panel.level(prevalence, REFERENCE)
@@ -30,18 +30,20 @@ def precision_recall_chart(entries: Sequence[Entry], prevalence: float, heights:
 
 def roc(model: ModelResults, curve: Curve) -> Sheet:
     marked = on_curve(model, "fpr", "recall")
-    panel = roc_chart([*dot_entries(marked), *_band_entry(curve), NO_SKILL])
-    _banded(panel, curve)
+    panel = roc_chart([*dot_entries(marked), NO_SKILL])
+    if curve.low and curve.high:
+        panel.band(curve.x, curve.low, curve.high)
+    panel.curve(curve, MAIN)
     dot_thresholds(panel, marked, "fpr", "recall")
     return panel.sheet
 
 
 def precision_recall(model: ModelResults, curve: Curve, prevalence: float) -> Sheet:
     marked = on_curve(model, "recall", "precision")
-    heights = [*curve.y, *(curve.high or ()), *(mark.figures["precision"].value for mark in marked)]
-    entries = [*dot_entries(marked), *_band_entry(curve), NO_SKILL]
+    heights = [*curve.y, *(mark.figures["precision"].value for mark in marked)]
+    entries = [*dot_entries(marked), NO_SKILL]
     panel = precision_recall_chart(entries, prevalence, heights)
-    _banded(panel, curve)
+    panel.curve(stepped(curve), MAIN)
     dot_thresholds(panel, marked, "recall", "precision")
     return panel.sheet
 
@@ -61,11 +63,8 @@ def gains(deciles: Sequence[Decile], prevalence: float, lowest_first: bool) -> S
     return panel.sheet
 
 
-def _band_entry(curve: Curve) -> list[Entry]:
-    return [("95% band", BAND)] if curve.low and curve.high else []
-
-
-def _banded(panel: Panel, curve: Curve) -> None:
-    if curve.low and curve.high:
-        panel.band(curve.x, curve.low, curve.high)
-    panel.curve(curve, MAIN)
+def stepped(curve: Curve) -> Curve:
+    """Precision as average precision sums it. Straight lines would flatter tied scores."""
+    x = [recall for recall in curve.x for _ in range(2)]
+    y = [precision for precision in curve.y for _ in range(2)]
+    return Curve(x=tuple(x[:-1]), y=tuple(y[1:]))

@@ -1,6 +1,7 @@
 """Figures along the score axis: where each class lies, and what each threshold gives."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from reportgen.render.figures.axis import Axis, across, shares
 from reportgen.render.figures.backend import Sheet
@@ -21,29 +22,24 @@ def distribution(model: ModelResults, bins: Distribution, negative: str, positiv
     marked = marks(model)
     title = {"probability": "Predicted probability", "lower": "Score (low means positive)"}
     x = _score_axis(title.get(model.info.score_kind or "", "Score"), bins.edges, marked)
+    # With no positives the negatives stand upright, since they have nothing to mirror.
+    side = -1 if any(bins.positives) else 1
     classes = [
         (positive, _POSITIVES, list(bins.positives)),
-        (negative, _NEGATIVES, [-share for share in bins.negatives]),
+        (negative, _NEGATIVES, [side * share for share in bins.negatives]),
     ]
     present = [(name, fill, heights) for name, fill, heights in classes if any(heights)]
-    y = _mirrored(
-        "Share of the class", max(bins.negatives, default=0), max(bins.positives, default=0)
-    )
-    panel = chart(x, y, [(name, fill) for name, fill, _ in present], HEADROOM)
-    edges = list(bins.edges)
-    if edges[0] == edges[-1]:
-        # A constant score has a bin of no width.
-        half = (x.high - x.low) / 60
-        edges = [edges[0] - half] + [edges[0] + half] * (len(edges) - 1)
-    corners = [edge for edge in edges for _ in range(2)]
+    y = _mirrored([height for _, _, heights in present for height in heights])
+    panel = chart(x, y, [(_class_name(name), fill) for name, fill, _ in present], HEADROOM)
+    corners = [edge for edge in bins.edges for _ in range(2)]
+    inner = bins.edges[1:-1]
     for _, fill, heights in present:
         steps = [0, *(height for height in heights for _ in range(2)), 0]
         panel.sheet.area(panel.place(corners, steps), fill)
-    inner = edges[1:-1]
-    lows = [-min(pair) for pair in zip(bins.negatives, bins.negatives[1:], strict=False)]
-    highs = [min(pair) for pair in zip(bins.positives, bins.positives[1:], strict=False)]
-    panel.strokes((inner, lows), (inner, highs), _BETWEEN_BARS)
-    panel.level(0, _BETWEEN_BARS)
+        shorter = [min(pair, key=abs) for pair in pairwise(heights)]
+        panel.strokes((inner, [0] * len(inner)), (inner, shorter), _BETWEEN_BARS)
+    if len(present) == 2:
+        panel.level(0, _BETWEEN_BARS)
     rule_thresholds(panel, marked)
     return panel.sheet
 
@@ -72,7 +68,14 @@ def _score_axis(title: str, scores: tuple[float, ...], marked: list[Mark]) -> Ax
     return across(title, [*scores, *(mark.threshold for mark in marked)])
 
 
-def _mirrored(title: str, below: float, above: float) -> Axis:
-    spare = 0.06 * (below + above)
-    axis = across(title, [-below - spare * bool(below), above + spare * bool(above)], True, 7)
+def _mirrored(heights: list[float]) -> Axis:
+    low, high = min([0, *heights]), max([0, *heights])
+    spare = 0.06 * (high - low)
+    ends = [low - spare if low else 0, high + spare]
+    axis = across("Share of the class", ends, percent=True, steps=7)
     return replace(axis, ticks={at: label.lstrip("−") for at, label in axis.ticks.items()})
+
+
+def _class_name(name: str) -> str:
+    """A bare 0 or 1 beside a swatch would read as a value."""
+    return f"Class {name}" if name.lstrip("-").isdecimal() else name

@@ -67,9 +67,9 @@ def _one_line(name: str) -> str:
         if unicodedata.category(character) in ("Cc", "Cs", "Cn")
         or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
         else character
-        for character in name
+        for character in unicodedata.normalize("NFC", name)
     )
-    return " ".join("".join(printable).split())
+    return " ".join("".join(printable).split()) or "(blank)"
 
 
 def _shorten(line: str, ems: float, head: float) -> str:

@@ -20,14 +20,18 @@ _EVERY_FOLD_NUMBERED = 12
 def folds(
     validation: CrossValidation, test: Figures, metrics: dict[str, MetricInfo], test_name: str
 ) -> Sheet:
-    """A panel per metric. The repeats of a fold share its place."""
+    """A panel per metric. The repeats of a fold stand side by side."""
     sheet = Sheet(FULL_WIDTH, 1.9)
     entries: list[Entry] = [("Fold", POINT), ("Mean", _MEAN), ("95% interval of the mean", BAND)]
     if any(test.get(key, Estimate()).value is not None for key in metrics):
         entries.append((test_name, SECOND))
     top = legend(sheet, entries)
     order = sorted({fold.fold for fold in validation.folds})
-    places = [order.index(fold.fold) + 1 for fold in validation.folds]
+    repeats = sorted({fold.repeat for fold in validation.folds})
+    places = [
+        order.index(fold.fold) + 0.75 + (repeats.index(fold.repeat) + 0.5) / len(repeats) / 2
+        for fold in validation.folds
+    ]
     x = _fold_axis(len(order))
     share = sheet.width / len(metrics)
     for index, (key, metric) in enumerate(metrics.items()):
