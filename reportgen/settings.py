@@ -88,7 +88,16 @@ class ModelSettings(Section):
         return self
 
 
-class Settings(Section):
+class Rendering(Section):
+    """What to write, and where."""
+
+    out: Path = Field(Path("report"), description="The folder to write to.")
+    formats: Formats = Field(("html", "pdf"), description="The documents to write.")
+    title: Label | None = Field(None, description="The report's title.")
+    paper: Paper = Field("A4", description="The PDF's page size.")
+
+
+class Settings(Rendering):
     """Everything that decides an audit."""
 
     data: Table = Field(description="The table: a path, a glob or a database URL.")
@@ -136,10 +145,6 @@ class Settings(Section):
     learning_curve: bool = Field(False, description="Add a learning curve.")
     accept: dict[str, str] = Field({}, description="The reason each finding is accepted, by id.")
 
-    out: Path = Field(Path("report"), description="The folder to write to.")
-    formats: Formats = Field(("html", "pdf"), description="The documents to write.")
-    title: Label | None = Field(None, description="The report's title.")
-    paper: Paper = Field("A4", description="The PDF's page size.")
     jobs: int | None = Field(None, ge=1, description="Local workers; all usable cores by default.")
 
     trust: SkipJsonSchema[bool] = False

@@ -1,0 +1,1 @@
+"""Turn a dataset and a trial into the figures of the results."""

@@ -73,11 +73,11 @@ def _rows(
 def _line(row: Row) -> str:
     # The writer quotes only the line breaks that are in its terminator, so it gets both.
     line = io.StringIO()
-    csv.writer(line, lineterminator="\r\n").writerow(map(_text, row))
+    csv.writer(line, lineterminator="\r\n").writerow(map(cell_text, row))
     return line.getvalue().removesuffix("\r\n")
 
 
-def _text(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     if cell is None:
         return ""
     if not isinstance(cell, str):

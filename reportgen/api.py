@@ -1,0 +1,75 @@
+"""The Python interface: the command's settings and errors, with results to explore."""
+
+import html
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from reportgen import pipeline
+from reportgen.configure import gather, validated
+from reportgen.output import write_folder
+from reportgen.render.documents import make_documents
+from reportgen.render.metrics import COLUMNS, metric_rows
+from reportgen.results import audit as stored
+from reportgen.results.storage import read_results
+from reportgen.settings import Rendering
+
+PathLike = str | os.PathLike[str]
+
+
+class Results(stored.Results):
+    """The outcome of an audit: frozen, and made of aggregates only."""
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """The table of metrics.csv. A cell that is undefined or does not apply is missing."""
+        numbers = dict.fromkeys(("threshold", "value", "low", "high"), "float64")
+        return pd.DataFrame(metric_rows(self), columns=list(COLUMNS)).astype(numbers)
+
+    def save(self, folder: PathLike, formats: str | Sequence[str] = ("html", "pdf")) -> list[Path]:
+        """Write results.json, metrics.csv and the documents. Returns their paths."""
+        options = {"out": folder, "formats": formats}
+        return _write(self, validated(Rendering, options, options))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Open a results.json, or the folder that holds one."""
+        return cls.model_construct(**dict(read_results(Path(path))))
+
+    def __repr__(self) -> str:
+        return f"<Results {self.title!r}: {self.verdict}, findings: {len(self.findings)}>"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the report's styles and the notebook's apart.
+        page = html.escape(make_documents(self, ["html"]).files["report.html"].decode())
+        style = "width:100%;height:48rem;border:0"
+        return f'<iframe title="Audit report" sandbox style="{style}" srcdoc="{page}"></iframe>'
+
+
+def audit(data: pd.DataFrame | PathLike, **settings: Any) -> Results:
+    """Audit a DataFrame, a table's path, a database URL or an audit file.
+
+    The keywords are the audit file's keys. `models` maps a name to a preset, an import path, a
+    saved file or an estimator; one that is already fitted is judged as it is. Nothing is written
+    unless `out` is given. Bad input raises `InputError`.
+    """
+    chosen = gather(data, settings)
+    if "out" in settings:
+        pipeline.check_output(chosen)
+    results, predictions = pipeline.run(chosen)
+    if "out" in settings:
+        _write(results, chosen, predictions)
+    return Results.model_construct(**dict(results))
+
+
+def _write(results: stored.Results, how: Rendering, predictions: bytes | None = None) -> list[Path]:
+    documents = make_documents(results, how.formats, predictions)
+    paths = write_folder(how.out, documents.files)
+    if documents.pdf_failure is not None:
+        raise documents.pdf_failure
+    return paths

@@ -1,0 +1,73 @@
+"""What the commands do once their flags are parsed."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from reportgen.cli.terminal import print_summary, progress_bar
+from reportgen.configure import gather, validated
+from reportgen.errors import InputError
+from reportgen.output import write_folder
+from reportgen.render.documents import Documents, make_documents
+from reportgen.results.audit import Results
+from reportgen.results.storage import read_results
+from reportgen.settings import MODEL_SUFFIXES, Rendering
+
+EXAMPLE_FILES = ("audit.toml", "diabetes.csv", "README.md")
+
+
+def run_audit(source: str, flags: dict[str, Any]) -> None:
+    quiet = flags.pop("quiet", False)
+    if "model" in flags:
+        flags["models"] = _named(flags.pop("model"))
+    settings = gather(source, flags)
+    # A mistake in the settings is reported before pandas has to load.
+    from reportgen import pipeline
+
+    pipeline.check_output(settings)
+    with progress_bar(quiet) as progress:
+        results, predictions = pipeline.run(settings, progress)
+        documents = make_documents(results, settings.formats, predictions, progress)
+    _deliver(results, documents, settings.out, quiet)
+
+
+def render_again(path: Path, flags: dict[str, Any], quiet: bool) -> None:
+    how = validated(Rendering, flags, flags)
+    changes = how.model_dump(include={"title", "paper"}, exclude_unset=True)
+    results = read_results(path).model_copy(update=changes)
+    with progress_bar(quiet) as progress:
+        documents = make_documents(results, how.formats, progress=progress)
+    _deliver(results, documents, how.out, quiet)
+
+
+def copy_example(folder: Path) -> Path:
+    """Put the diabetes example in a folder, and return its audit file."""
+    example = files("reportgen.examples") / "diabetes"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in EXAMPLE_FILES:
+            if not (folder / name).exists():
+                (folder / name).write_bytes((example / name).read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"The example cannot be written to {folder}: {error.strerror}. Name another folder."
+        ) from None
+    return folder / "audit.toml"
+
+
+def _deliver(results: Results, documents: Documents, folder: Path, quiet: bool) -> None:
+    paths = write_folder(folder, documents.files)
+    if not quiet:
+        print_summary(results, paths)
+    if documents.pdf_failure is not None:
+        raise documents.pdf_failure
+
+
+def _named(models: list[str]) -> dict[str, str]:
+    """Each model under its preset, class or file stem, numbered where two would share a name."""
+    named: dict[str, str] = {}
+    for model in dict.fromkeys(models):
+        is_file = model.lower().endswith(MODEL_SUFFIXES)
+        name = Path(model).stem if is_file else model.replace(":", ".").rpartition(".")[2]
+        named[f"{name} ({len(named) + 1})" if name in named else name] = model
+    return named

@@ -1,0 +1,28 @@
+"""The groups of `--help`, and the options that several commands share."""
+
+from typing import Annotated, Any
+
+import typer
+
+
+def _group(panel: str) -> Any:
+    def option(flag: str, metavar: str | None, text: str) -> Any:
+        return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
+
+    return option
+
+
+table = _group("Table")
+columns = _group("Columns")
+models = _group("Models and predictions")
+splits = _group("Splits")
+analysis = _group("Analysis")
+output = _group("Output")
+running = _group("Running")
+
+Formats = Annotated[
+    list[str] | None,
+    output("--format", "LIST", "Any of html, pdf and predictions. Default: html,pdf."),
+]
+Paper = Annotated[str | None, output("--paper", "SIZE", "A4 (the default) or Letter.")]
+Quiet = Annotated[bool, running("--quiet", None, "Print only failures.")]

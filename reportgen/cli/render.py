@@ -1,0 +1,30 @@
+"""`reportgen render`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.cli.options import Formats, Paper, Quiet, output
+
+EXAMPLES = """Example:
+
+reportgen render report/results.json --format pdf --paper Letter --out letter"""
+
+
+def render(
+    results: Annotated[
+        Path, typer.Argument(metavar="RESULTS", help="A results.json, or the folder that holds it.")
+    ],
+    out: Annotated[Path | None, output("--out", "FOLDER", "Default: beside RESULTS.")] = None,
+    formats: Formats = None,
+    title: Annotated[str | None, output("--title", "TEXT", "Another title.")] = None,
+    paper: Paper = None,
+    quiet: Quiet = False,
+) -> None:
+    """Make the documents again from results.json alone."""
+    from reportgen.cli.actions import render_again
+
+    beside = results if results.is_dir() else results.parent
+    flags = {"out": out or beside, "formats": formats, "title": title, "paper": paper}
+    render_again(results, {key: value for key, value in flags.items() if value}, quiet)

@@ -1,0 +1,148 @@
+"""`reportgen run`: every flag, under the name of the audit file's key."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.cli.options import (
+    Formats,
+    Paper,
+    Quiet,
+    analysis,
+    columns,
+    models,
+    output,
+    running,
+    splits,
+    table,
+)
+
+EXAMPLES = """Examples:
+
+reportgen run patients.csv --target outcome
+
+reportgen run scores.csv --target label --score risk --threshold 0.3 --slice sex
+
+reportgen run test.parquet --target churned --model saved.skops
+
+reportgen run audit.toml --out march"""
+
+Text = str | None
+Texts = list[str] | None
+
+
+def run(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE",
+            help="An audit file (.toml), a table, a glob, a database URL, or - for standard input.",
+        ),
+    ],
+    target: Annotated[Text, columns("--target", "COLUMN", "The true labels.")] = None,
+    positive: Annotated[
+        Text, columns("--positive", "LABEL", "The positive class. Known for 0/1 and yes/no.")
+    ] = None,
+    features: Annotated[
+        Texts, columns("--feature", "COLUMN", "Learn from this column. Default: all without a role.")
+    ] = None,
+    drop: Annotated[Texts, columns("--drop", "COLUMN", "Do not learn from this column.")] = None,
+    weight: Annotated[Text, columns("--weight", "COLUMN", "Sampling weights.")] = None,
+    count: Annotated[
+        Text, columns("--count", "COLUMN", "How many identical rows each row stands for.")
+    ] = None,
+    group: Annotated[
+        Text, columns("--group", "COLUMN", "The entity that each row belongs to.")
+    ] = None,
+    time: Annotated[
+        Text, columns("--time", "COLUMN", "Dates: train on the past, test on the future.")
+    ] = None,
+    model: Annotated[
+        Texts,
+        models(
+            "--model",
+            "MODEL",
+            "logistic (the default), forest, boosting, an import path or a saved model.",
+        ),
+    ] = None,
+    scores: Annotated[
+        Texts, models("--score", "COLUMN", "The positive class's score, from your own model.")
+    ] = None,
+    score_kind: Annotated[
+        Text, models("--score-kind", "KIND", "probability, higher, or lower if low is positive.")
+    ] = None,
+    class_scores: Annotated[
+        Text, models("--class-scores", "PREFIX", "Probabilities in columns named PREFIX + label.")
+    ] = None,
+    prediction: Annotated[Text, models("--prediction", "COLUMN", "Predicted labels.")] = None,
+    keep: Annotated[
+        Texts, table("--keep", "RULE", 'Keep only rows that meet a rule, such as "BMI != 0".')
+    ] = None,
+    last: Annotated[
+        Text, table("--last", "SPAN", "With --time, keep only the latest span, such as 7d.")
+    ] = None,
+    sql: Annotated[Text, table("--sql", "QUERY", "The query, for a database URL.")] = None,
+    sheet: Annotated[Text, table("--sheet", "NAME", "The worksheet of a workbook.")] = None,
+    encoding: Annotated[Text, table("--encoding", "NAME", "Text encoding. Default: UTF-8.")] = None,
+    date_format: Annotated[
+        Text, table("--date-format", "FORMAT", "How dates are written, such as %d/%m/%Y.")
+    ] = None,
+    train: Annotated[
+        Text, splits("--train", "TABLE", "A training table. SOURCE is then the whole test set.")
+    ] = None,
+    test_size: Annotated[
+        float | None, splits("--test-size", "SHARE", "The share of rows held out. Default: 0.25.")
+    ] = None,
+    folds: Annotated[
+        int | None, splits("--folds", "N", "Cross-validation folds; 0 skips it. Default: 10.")
+    ] = None,
+    fold: Annotated[Text, splits("--fold", "COLUMN", "Take the folds from this column.")] = None,
+    repeats: Annotated[
+        int | None, splits("--repeats", "N", "Repeats of the cross-validation. Default: 1.")
+    ] = None,
+    shuffle: Annotated[
+        bool | None, splits("--shuffle/--no-shuffle", None, "Shuffle the folds. Default: yes.")
+    ] = None,
+    seed: Annotated[
+        int | None, splits("--seed", "N", "For splits, fits and resampling. Default: 0.")
+    ] = None,
+    thresholds: Annotated[
+        list[float] | None,
+        analysis("--threshold", "SCORE", "Compare this one. The first is the operating point."),
+    ] = None,
+    choose_threshold: Annotated[
+        Text,
+        analysis(
+            "--choose-threshold", "RULE", 'youden, f1, "recall>=0.9", "precision>=0.9" or cost=1:5.'
+        ),
+    ] = None,
+    prevalence: Annotated[
+        float | None, analysis("--prevalence", "SHARE", "The share of positives expected in use.")
+    ] = None,
+    slices: Annotated[
+        Texts, analysis("--slice", "COLUMN", "Break the results down by this column.")
+    ] = None,
+    learning_curve: Annotated[
+        bool | None, analysis("--learning-curve", None, "Add a learning curve; costs extra fits.")
+    ] = None,
+    out: Annotated[Path | None, output("--out", "FOLDER", "Default: report.")] = None,
+    formats: Formats = None,
+    title: Annotated[Text, output("--title", "TEXT", "The report's title.")] = None,
+    paper: Paper = None,
+    jobs: Annotated[
+        int | None, running("--jobs", "N", "Local workers. Default: every usable core.")
+    ] = None,
+    trust: Annotated[
+        bool, running("--trust", None, "Allow what can run code, such as a pickled model.")
+    ] = False,
+    quiet: Quiet = False,
+) -> None:
+    """Audit a model or its predictions, and write the report.
+
+    A flag overrides the audit file. Repeat a flag to give several models, columns or rules.
+    """
+    flags = {name: value for name, value in locals().items() if value not in (None, [])}
+    from reportgen.cli.actions import run_audit
+
+    run_audit(flags.pop("source"), flags)

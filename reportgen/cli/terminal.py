@@ -1,0 +1,73 @@
+"""What the terminal shows: progress while the work runs, then the headline figures."""
+
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from reportgen.progress import Progress, silent
+from reportgen.render import numbers
+from reportgen.results.audit import Results
+
+MOST_FINDINGS = 5
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Progress]:
+    """A bar that leaves no trace, shown only on a terminal."""
+    if quiet or not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress
+    from rich.console import Console
+
+    parts = "{task.description:<12}", progress.BarColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*parts, console=Console(stderr=True), transient=True) as bar:
+        tasks = {"Starting": bar.add_task("Starting", total=None)}
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                bar.remove_task(tasks.popitem()[1])
+                tasks[stage] = bar.add_task(stage, total=total if total > 1 else None)
+            bar.update(tasks[stage], completed=done)
+
+        yield report
+
+
+def print_summary(results: Results, paths: Sequence[Path]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that lacks a character should not turn a finished run into a failure.
+        sys.stdout.reconfigure(errors="replace")
+    model = results.models[0]
+    lines = [f"{model.info.name}, on {numbers.counted(results.split.test.rows, 'test row')}", ""]
+    lines += [*_headline_table(results), ""]
+    counting = [finding for finding in results.findings if finding.accepted is None]
+    if counting:
+        lines += [f"{f.severity.capitalize()}: {f.title}" for f in counting[:MOST_FINDINGS]]
+        more = len(counting) - MOST_FINDINGS
+        lines += [f"The report has {more} more.", ""] if more > 0 else [""]
+    lines += [f"Wrote {path}" for path in paths]
+    # Users' names may hold control characters, which a terminal would obey.
+    print("\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines))
+
+
+def _headline_table(results: Results) -> list[str]:
+    model = results.models[0]
+    rows = [("", "Figure", "95% interval", "No skill")]
+    for key in results.headline:
+        info, figure = results.glossary[key], model.test[key]
+        no_skill = model.no_skill.get(key)
+        rows.append(
+            (
+                f"{info.label} (macro)" if info.macro else info.label,
+                numbers.value(figure, info.unit),
+                numbers.interval(figure, info.unit) or figure.reason or "",
+                "" if no_skill is None else numbers.number(no_skill, info.unit, [figure]),
+            )
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "   ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for label, *cells in rows
+    ]

@@ -1,0 +1,114 @@
+"""Gather settings from an audit file and from flags or keywords, with errors that name the key."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.errors import InputError, did_you_mean
+from reportgen.settings import MODEL_SUFFIXES, ModelSettings, Settings
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_NOT_IN_FILES = ("trust", "root")
+_FLAGS = {
+    "features": "--feature",
+    "formats": "--format",
+    "models": "--model",
+    "scores": "--score",
+    "slices": "--slice",
+    "thresholds": "--threshold",
+}
+
+
+def gather(source: object, overrides: Mapping[str, Any]) -> Settings:
+    """Settings for an audit file or a table. An override replaces the file's key."""
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+        path = Path(source)
+        return validated(Settings, _read_audit_file(path) | dict(overrides), overrides, path)
+    return validated(Settings, {"data": source, **overrides}, overrides)
+
+
+def validated(
+    model: type[Model],
+    values: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    file: Path | None = None,
+) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        # A misspelt key also leaves the real one missing, and the misspelling is the cause.
+        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        from_file = file is not None and not overrides.keys() & set(problem["loc"][:1])
+        raise InputError(_explain(problem, file if from_file else None)) from None
+
+
+def _read_audit_file(path: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Text goes in quotes, as in "
+            "target = \"label\"; a path with backslashes goes in 'single quotes'."
+        ) from None
+    for key in _NOT_IN_FILES:
+        if key in values:
+            raise InputError(f'{path} cannot set "{key}". Only the person who runs it can.')
+    return _anchored(values, path.parent)
+
+
+def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The file's values, with its paths made relative to the file."""
+    values = {"out": "report", **values, "root": folder}
+    for key in ("data", "train", "out"):
+        if isinstance(values.get(key), str):
+            values[key] = _from(folder, values[key])
+    models = values.get("models")
+    for name, model in models.items() if isinstance(models, dict) else ():
+        if isinstance(model, str) and model.lower().endswith(MODEL_SUFFIXES):
+            values["models"][name] = _from(folder, model)
+        elif isinstance(model, dict) and isinstance(model.get("file"), str):
+            model["file"] = _from(folder, model["file"])
+    return values
+
+
+def _from(folder: Path, location: str) -> str:
+    if sqlite := re.fullmatch(r"(sqlite(?:\+\w+)?:///)([^/].*)", location):
+        return f"{sqlite[1]}{folder / sqlite[2]}"
+    if location == "-" or "://" in location:
+        return location
+    return str(folder / Path(location).expanduser())
+
+
+def _explain(problem: ErrorDetails, file: Path | None) -> str:
+    names = [str(part) for part in problem["loc"] if isinstance(part, str)]
+    cause = problem["msg"].removeprefix("Value error, ")
+    if not names:
+        return f"{cause[0].upper()}{cause[1:]}."
+    key = ".".join(names)
+    flag = _FLAGS.get(names[0], f"--{names[0].replace('_', '-')}")
+    if problem["type"] == "extra_forbidden":
+        section = ModelSettings if names[0] == "models" and len(names) > 1 else Settings
+        unknown = f'{file} has an unknown key "{key}".' if file else f'There is no setting "{key}".'
+        if section is not Settings and names[-1] in Settings.model_fields:
+            return f"{unknown} Move it above the first [heading]."
+        return unknown + did_you_mean(names[-1], section.model_fields)
+    if problem["type"] == "missing":
+        what = Settings.model_fields[names[0]].description or ""
+        place = f'{file} needs the key "{key}"' if file else f"The audit needs {flag}"
+        return f"{place}: {what[:1].lower()}{what[1:]}"
+    place = f'In {file}, "{key}"' if file else flag
+    given = problem["input"]
+    shown = repr(given) if isinstance(given, str | int | float) else "that"
+    cause = cause.replace("Input should", "it should").replace("a valid tuple", "a list")
+    return f"{place} cannot be {shown}: {cause[0].lower()}{cause[1:]}."

@@ -1,0 +1,101 @@
+"""Cut columns into slices: their values, or readable bands where a number has many."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from reportgen import limits
+from reportgen.data.dataset import Dataset
+from reportgen.errors import InputError
+from reportgen.predictions import Codes, Floats
+
+MOST_VALUES = 20
+BANDS = 5
+MISSING = "(missing)"
+
+
+@dataclass(frozen=True)
+class Cut:
+    column: str
+    names: tuple[str, ...]
+    codes: Codes
+    """Per row of the dataset, the place of its slice in `names`."""
+    banded: bool = False
+
+
+def cut_slices(dataset: Dataset) -> tuple[Cut, ...]:
+    cuts = tuple(_cut(name, column, dataset.count) for name, column in dataset.slices.items())
+    total = sum(len(cut.names) for cut in cuts)
+    if total > limits.SLICES:
+        widest = max(cuts, key=lambda cut: len(cut.names))
+        raise InputError(
+            f"The slice columns have {total:,} values, and the limit is {limits.SLICES:,}. "
+            f'"{widest.column}" has the most: slice by a coarser column.'
+        )
+    return cuts
+
+
+def round_quantiles(values: Floats, bands: int, count: Floats | None = None) -> Floats:
+    """Distinct inner edges near the quantiles, each as round as its neighbours allow."""
+    levels = np.linspace(0, 1, bands + 1)
+    quantiles = np.quantile(values, levels, weights=count, method="inverted_cdf")
+    distinct = np.unique(quantiles)
+    if len(distinct) < 3 and distinct[0] < distinct[-1]:
+        # One value fills most rows, so the edge goes just above it.
+        middle = quantiles[bands // 2]
+        return np.array([values[values > middle].min() if middle < distinct[-1] else middle])
+    room = np.minimum(np.diff(distinct)[:-1], np.diff(distinct)[1:])
+    edges = [_round_within(edge, gap / 4) for edge, gap in zip(distinct[1:-1], room, strict=True)]
+    return np.array(edges)
+
+
+def spell(number: float) -> str:
+    """A number as people write it: no exponent, no trailing zeros."""
+    return np.format_float_positional(number + 0.0, trim="-")
+
+
+def _round_within(value: float, room: float) -> float:
+    digits = -int(np.ceil(np.log10(room))) - 1
+    while True:
+        for halves in (1, 2):
+            rounded = round(round(value * halves, digits) / halves, digits + 1)
+            if abs(rounded - value) <= room:
+                return rounded
+        digits += 1
+
+
+def _cut(name: str, column: "pd.Series[float] | pd.Series[str]", count: Floats | None) -> Cut:
+    banded = False
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        names = [str(value) for value in column.cat.categories]
+        codes = column.cat.codes.to_numpy(dtype=np.int32)
+    else:
+        values = column.to_numpy(dtype=float)
+        known = np.isfinite(values)
+        distinct = np.unique(values[known])
+        banded = len(distinct) > MOST_VALUES
+        if banded:
+            edges = round_quantiles(values[known], BANDS, None if count is None else count[known])
+            whole = bool((distinct % 1 == 0).all())
+            edges = np.unique(np.ceil(edges)) if whole else edges
+            names = _band_names(edges, whole)
+        else:
+            edges, names = distinct[1:], [spell(value) for value in distinct]
+        codes = np.where(np.isnan(values), -1, np.searchsorted(edges, values, side="right"))
+    if (codes < 0).any():
+        if MISSING not in names:
+            names.append(MISSING)
+        codes = np.where(codes < 0, names.index(MISSING), codes)
+    return Cut(name, tuple(names), codes.astype(np.int32, copy=False), banded)
+
+
+def _band_names(edges: Floats, whole: bool) -> list[str]:
+    def between(low: float, high: float) -> str:
+        if not whole:
+            return f"{spell(low)} to under {spell(high)}"
+        return spell(low) if high - low == 1 else f"{spell(low)} to {spell(high - 1)}"
+
+    inner = [between(low, high) for low, high in pairwise(edges)]
+    return [f"under {spell(edges[0])}", *inner, f"{spell(edges[-1])} and over"]

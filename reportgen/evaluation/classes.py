@@ -1,0 +1,50 @@
+"""The parts of the results that exist only with more than two classes."""
+
+import numpy as np
+
+from reportgen.results.estimate import Figures
+from reportgen.results.performance import Cell, ClassResults
+from reportgen.stats import curves
+from reportgen.stats.confusion import Confusion
+from reportgen.stats.judged import Judged
+
+MOST_CURVES = 40
+MOST_CELLS = 4_000
+
+
+def class_results(judged: Judged, per_class: tuple[Figures, ...]) -> tuple[ClassResults, ...]:
+    """Each class's figures. With very many classes, only the weakest keep their ROC curve."""
+    areas = {
+        index: area
+        for index, figures in enumerate(per_class)
+        if "roc_auc" in figures and (area := figures["roc_auc"].value) is not None
+    }
+    drawn = sorted(areas, key=areas.__getitem__)[:MOST_CURVES]
+    points = curves.POINTS if len(drawn) <= 8 else 50
+    rocs = {
+        index: curves.roc(table, points)
+        for index in drawn
+        if (table := judged.against_rest(index).table) is not None
+    }
+    rows = judged.sample.by_class.rows
+    return tuple(
+        ClassResults(rows=round(rows[index]), figures=figures, roc=rocs.get(index))
+        for index, figures in enumerate(per_class)
+    )
+
+
+def filled_cells(confusion: Confusion | None) -> tuple[Cell, ...]:
+    """The matrix's non-empty cells, fullest first. The cap keeps every cell of 60 classes."""
+    if confusion is None or confusion.classes == 2:
+        return ()
+    weight, totals = confusion.tally.weight, confusion.outcomes.actual
+    fullest = np.argsort(-weight, kind="stable")[: min(MOST_CELLS, np.count_nonzero(weight))]
+    return tuple(
+        Cell(actual=actual, predicted=called, count=count, share=count / totals[actual])
+        for actual, called, count in zip(
+            confusion.actual[fullest].tolist(),
+            confusion.called[fullest].tolist(),
+            weight[fullest].tolist(),
+            strict=True,
+        )
+    )

@@ -1,0 +1,70 @@
+"""Each further model against the first, on the same rows."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from reportgen.predictions import Codes, Floats, Predictions
+from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.performance import Comparison, ModelResults
+from reportgen.stats.intervals import holm
+from reportgen.stats.judged import judge
+from reportgen.stats.paired import accuracy_difference, auc_difference, auc_influence
+from reportgen.stats.tally import Sample
+
+Entrant = tuple[ModelResults, Predictions, Codes | None]
+"""A model's figures, with its predictions and decisions on the test rows."""
+
+_P_VALUES: dict[Literal["roc_auc", "accuracy"], str] = {
+    "roc_auc": "roc_auc_difference_p",
+    "accuracy": "mcnemar_p",
+}
+
+
+def compare(sample: Sample, first: Entrant, others: Sequence[Entrant]) -> list[Comparison]:
+    first_influence = _influence(sample, first) if others else None
+    figures = [_differences(sample, first, first_influence, other) for other in others]
+    bases = [next((basis for basis, p in _P_VALUES.items() if p in f), None) for f in figures]
+    p_values = [
+        f[_P_VALUES[basis]].value or 0.0 for f, basis in zip(figures, bases, strict=True) if basis
+    ]
+    adjusted = iter(holm(p_values))
+    return [
+        _conclude(differences, basis, next(adjusted) if basis else None)
+        for differences, basis in zip(figures, bases, strict=True)
+    ]
+
+
+def _influence(sample: Sample, entrant: Entrant) -> Floats | None:
+    results, test, _ = entrant
+    if results.test.get("roc_auc", Estimate()).value is None:
+        return None
+    return auc_influence(judge(sample, test, None))
+
+
+def _differences(
+    sample: Sample, first: Entrant, first_influence: Floats | None, other: Entrant
+) -> Figures:
+    (first_results, _, first_decisions), (results, _, decisions) = first, other
+    figures: Figures = {}
+    if first_influence is not None and (influence := _influence(sample, other)) is not None:
+        areas = results.test["roc_auc"], first_results.test["roc_auc"]
+        gap, p = auc_difference(sample, *areas, influence - first_influence)
+        figures |= {"roc_auc_difference": gap, "roc_auc_difference_p": Estimate(value=p, n=gap.n)}
+    if first_decisions is not None and decisions is not None:
+        gap, p = accuracy_difference(sample, decisions, first_decisions)
+        figures |= {"accuracy_difference": gap, "mcnemar_p": Estimate(value=p, n=gap.n)}
+    return figures
+
+
+def _conclude(
+    figures: Figures, basis: Literal["roc_auc", "accuracy"] | None, adjusted_p: float | None
+) -> Comparison:
+    if basis is None or adjusted_p is None:
+        return Comparison(figures=figures, basis=None, conclusion=None)
+    ahead = (figures[f"{basis}_difference"].value or 0.0) > 0
+    return Comparison(
+        figures=figures,
+        basis=basis,
+        conclusion="indistinguishable" if adjusted_p >= 0.05 else "better" if ahead else "worse",
+        adjusted_p=adjusted_p,
+    )

@@ -1,0 +1,135 @@
+"""How scores become decisions: the operating point, given or chosen."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.evaluation.plan import Plan
+from reportgen.predictions import Candidate, Codes, Predictions
+from reportgen.results.performance import Choice, OperatingPoint
+from reportgen.stats.choice import Rule, choose, cross_fit, deal
+from reportgen.stats.judged import judge
+from reportgen.stats.measure import measure
+from reportgen.stats.table import ScoreTable, sort_scores
+from reportgen.stats.tally import Sample
+
+
+@dataclass(frozen=True)
+class TestRows:
+    """The rows that every model is judged on."""
+
+    sample: Sample
+    places: Codes | None = None
+    """Set when the rows are dealt into parts: where each piece lies among the test rows."""
+    part: Codes | None = None
+
+    def of(self, predictions: Predictions) -> Predictions:
+        return predictions if self.places is None else predictions.take(self.places)
+
+
+@dataclass(frozen=True)
+class Decided:
+    point: OperatingPoint | None
+    decisions: Codes | None
+    choice: Choice | None = None
+
+
+def decide(predictions: Predictions, point: OperatingPoint | None) -> Codes | None:
+    """The class that each row gets at an operating point."""
+    if point is None:
+        return None
+    if point.source in ("predict", "prediction"):
+        return predictions.labels
+    if point.threshold is None:
+        return np.asarray(predictions.oriented.argmax(axis=1))
+    return (predictions.oriented >= predictions.sign * point.threshold).view(np.int8)
+
+
+def test_rows(candidates: tuple[Candidate, ...], plan: Plan) -> TestRows:
+    """The test rows, dealt into parts if a threshold has to be chosen on them."""
+    _check_thresholds(candidates, plan)
+    sample = plan.sample.take(candidates[0].test.rows)
+    unfitted = [c.test for c in candidates if c.out_of_fold is None and c.test.scores is not None]
+    if plan.rule is None or not unfitted:
+        return TestRows(sample)
+    places, count, part = deal(sample, _table(sample, unfitted[0]), plan.seed)
+    return TestRows(replace(sample.take(places), count=count), places, part)
+
+
+def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
+    """The operating point of one model, and its decisions on the test rows."""
+    test = rows.of(candidate.test)
+    point = _default_point(candidate, plan)
+    default = decide(test, point)
+    if plan.rule is None or test.scores is None:
+        return Decided(point, default)
+
+    tuning = candidate.out_of_fold
+    sample = rows.sample if tuning is None else plan.sample.take(tuning.rows)
+    table = _table(sample, tuning or test)
+    best, met = choose(table.scores, table.weight, plan.rule)
+    chosen = OperatingPoint(source="chosen", threshold=test.sign * best)
+    decisions, by_part = decide(test, chosen), np.empty(0)
+    if tuning is None and rows.part is not None:
+        by_part = cross_fit(sample, table, rows.part, plan.rule)
+        decisions = (test.oriented >= by_part[rows.part]).view(np.int8)
+    default_figures = None
+    if point is not None:
+        unscored = replace(test, scores=None)
+        judged = judge(rows.sample, unscored, default, point.threshold, plan.seed)
+        default_figures = measure(judged).overall
+    choice = Choice(
+        rule=plan.rule_text,
+        goal=plan.rule.goal,
+        method="cross_fitted" if tuning is None else "out_of_fold",
+        threshold=test.sign * best,
+        met=met,
+        part_thresholds=tuple(test.sign * by_part),
+        default_point=point,
+        default=default_figures,
+    )
+    return Decided(chosen, decisions, choice)
+
+
+def chosen_across_folds(sample: Sample, pooled: Predictions, fold: Codes, rule: Rule) -> Codes:
+    """Decisions for out-of-fold predictions, each fold at the threshold that the others pick."""
+    by_fold = cross_fit(sample, _table(sample, pooled), fold, rule)
+    return (pooled.oriented >= by_fold[fold]).view(np.int8)
+
+
+def _table(sample: Sample, predictions: Predictions) -> ScoreTable:
+    return sort_scores(sample.tally, sample.truth, predictions.oriented)
+
+
+def _default_point(candidate: Candidate, plan: Plan) -> OperatingPoint | None:
+    test = candidate.test
+    if plan.thresholds and test.scores is not None:
+        return OperatingPoint(source="threshold", threshold=plan.thresholds[0])
+    two_class_probabilities = test.kind == "probability" and plan.sample.classes == 2
+    half = OperatingPoint(source="default", threshold=0.5)
+    if test.labels is not None:
+        as_half = two_class_probabilities and np.array_equal(test.labels, test.oriented >= 0.5)
+        return OperatingPoint(
+            source="prediction" if candidate.info.origin == "given" else "predict",
+            threshold=0.5 if as_half else None,
+        )
+    if plan.sample.classes > 2:
+        return OperatingPoint(source="most_probable")
+    return half if two_class_probabilities else None
+
+
+def _check_thresholds(candidates: tuple[Candidate, ...], plan: Plan) -> None:
+    first = candidates[0]
+    if first.test.scores is None and (plan.thresholds or plan.rule):
+        flag = "--threshold" if plan.thresholds else "--choose-threshold"
+        raise InputError(
+            f'{flag} needs scores, and "{first.info.name}" gives labels only. '
+            f"Leave {flag} out, or name a column of scores with --score."
+        )
+    outside = [threshold for threshold in plan.thresholds if not 0 <= threshold <= 1]
+    if outside and first.test.kind == "probability":
+        raise InputError(
+            f'--threshold {outside[0]:g} cannot apply to "{first.info.name}", whose scores are '
+            "probabilities. Give a threshold from 0 to 1."
+        )

@@ -1,0 +1,53 @@
+"""From a trial to the results, short of findings."""
+
+from reportgen.data.dataset import Dataset
+from reportgen.evaluation.comparison import compare
+from reportgen.evaluation.decisions import settle, test_rows
+from reportgen.evaluation.glossary import glossary, headline
+from reportgen.evaluation.performance import assess
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.slices import break_down
+from reportgen.predictions import Trial
+from reportgen.progress import Progress
+from reportgen.results.audit import Provenance, Results
+from reportgen.settings import Settings
+
+
+def evaluate(
+    dataset: Dataset,
+    trial: Trial,
+    plan: Plan,
+    settings: Settings,
+    provenance: Provenance,
+    progress: Progress,
+) -> Results:
+    rows = test_rows(trial.candidates, plan)
+    entrants = []
+    for done, candidate in enumerate(trial.candidates):
+        progress("Measuring", done, len(trial.candidates))
+        decided = settle(candidate, rows, plan)
+        results = assess(candidate, rows, decided, plan)
+        entrants.append((results, rows.of(candidate.test), decided.decisions))
+
+    (first, test, decisions), *others = entrants
+    slices = break_down(plan.cuts, rows.sample, test, decisions, plan.seed)
+    comparisons = compare(rows.sample, entrants[0], others)
+    models = (
+        first.model_copy(update={"slices": slices}),
+        *(
+            results.model_copy(update={"comparison": comparison})
+            for (results, _, _), comparison in zip(others, comparisons, strict=True)
+        ),
+    )
+    return Results(
+        title=settings.title or f"Audit of {first.info.name}",
+        paper=settings.paper,
+        data=dataset.summary,
+        split=trial.split,
+        test_shares=tuple(rows.sample.shares),
+        prevalence_in_use=settings.prevalence,
+        headline=headline(first),
+        models=models,
+        glossary=glossary(models),
+        provenance=provenance,
+    )

@@ -1,0 +1,113 @@
+"""What the results say about the metrics that they hold, so that documents need nothing else."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.results.estimate import MetricInfo
+from reportgen.results.performance import ModelResults
+from reportgen.stats.label_methods import DIRICHLET
+from reportgen.stats.measure import averaged_keys
+from reportgen.stats.metrics import METRICS, Metric
+from reportgen.stats.score_methods import OfTable
+
+_HEADLINES = (
+    ("roc_auc", "accuracy", "recall", "specificity", "precision", "f1"),
+    ("accuracy", "recall", "specificity", "precision", "f1", "mcc"),
+    ("roc_auc", "average_precision", "ks", "gini"),
+)
+_MANY_CLASS_HEADLINE = ("accuracy", "roc_auc", "recall", "precision", "f1", "mcc")
+
+# These concern several slices or two models, so they have no declaration of their own.
+_ACROSS = {
+    "demographic_parity_ratio": MetricInfo(
+        label="Demographic parity ratio",
+        meaning="The lowest share flagged in any slice, over the highest: 1 if all are alike.",
+        better="higher",
+        unit="decimal",
+        interval="Wilson, over all pairs of slices at once",
+    ),
+    "equalized_odds_difference": MetricInfo(
+        label="Equalised odds difference",
+        meaning="The widest gap between two slices in recall or in the false positive rate.",
+        better="lower",
+        unit="decimal",
+        interval="Wilson, over all pairs of slices at once",
+    ),
+    "roc_auc_difference": MetricInfo(
+        label="Difference in ROC AUC",
+        meaning="This model's AUC minus the first model's, on the same rows.",
+        better="higher",
+        unit="decimal",
+        interval="paired DeLong",
+        needs="scores",
+    ),
+    "roc_auc_difference_p": MetricInfo(
+        label="DeLong's p",
+        meaning="The chance of so large a difference in AUC if the two models were equal.",
+        better="none",
+        unit="p",
+        needs="scores",
+    ),
+    "accuracy_difference": MetricInfo(
+        label="Difference in accuracy",
+        meaning="This model's accuracy minus the first model's, on the same rows.",
+        better="higher",
+        unit="percent",
+        interval="paired influence values",
+    ),
+    "mcnemar_p": MetricInfo(
+        label="McNemar's p",
+        meaning="The chance of so large a difference in accuracy if the two models were equal.",
+        better="none",
+        unit="p",
+    ),
+}
+
+
+def headline(first: ModelResults) -> tuple[str, ...]:
+    """The metrics of page one."""
+    if first.classes:
+        return tuple(key for key in _MANY_CLASS_HEADLINE if key in first.test)
+    return next(keys for keys in _HEADLINES if first.test.keys() >= set(keys))
+
+
+def glossary(models: Sequence[ModelResults]) -> dict[str, MetricInfo]:
+    held = {key for model in models for key in _keys(model)}
+    many_classes = bool(models[0].classes)
+    described: dict[str, MetricInfo] = {}
+    for metric in METRICS.values():
+        described |= _describe(metric, many_classes)
+    return {key: info for key, info in (described | _ACROSS).items() if key in held}
+
+
+def _keys(model: ModelResults) -> Iterator[str]:
+    yield from model.test
+    for part in (*model.thresholds, *model.classes, *model.slices):
+        yield from part.figures
+    if model.comparison is not None:
+        yield from model.comparison.figures
+
+
+def _describe(metric: Metric, many_classes: bool) -> dict[str, MetricInfo]:
+    info = MetricInfo(
+        label=metric.label,
+        meaning=metric.meaning,
+        better=metric.better,
+        unit=metric.unit,
+        interval=metric.method.interval,
+        needs=metric.needs,
+    )
+    if not (many_classes and metric.averages):
+        return {metric.key: info}
+    of_mean = "influence values" if isinstance(metric.method, OfTable) else DIRICHLET
+    plain = {"macro": True, "interval": of_mean}
+    if of_mean != info.interval:
+        plain["interval"] = f"{info.interval} for one class; {of_mean} for the average"
+    weighted = {
+        "label": f"{metric.label}, weighted",
+        "meaning": "The mean over classes, each weighed by its share of the cases.",
+        "interval": of_mean,
+    }
+    return {
+        key: info.model_copy(update=weighted if by_size else plain)
+        for key, by_size in averaged_keys(metric)
+    }

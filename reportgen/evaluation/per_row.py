@@ -1,0 +1,42 @@
+"""Each test row's prediction: the one output that holds rows."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.data.dataset import Dataset
+from reportgen.evaluation.decisions import decide
+from reportgen.predictions import Trial
+from reportgen.results.audit import Results
+
+
+def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
+    """One line per model and test row, then per row of each fold. Labels are categories.
+
+    Decisions are made at the operating point, so with a chosen threshold, at the one to deploy.
+    """
+    labels = pd.CategoricalDtype([each.label for each in results.data.classes])
+    parts = []
+    for candidate, model in zip(trial.candidates, results.models, strict=True):
+        samples = [("test", None, None, candidate.test)]
+        folds = [("cv", f.repeat, f.fold, f.predictions) for f in candidate.folds]
+        for sample, repeat, fold, predictions in (*samples, *folds):
+            truth = dataset.truth[predictions.rows]
+            decisions = decide(predictions, model.operating_point)
+            scores = predictions.scores
+            if scores is not None and scores.ndim == 2 and decisions is not None:
+                scores = scores[np.arange(len(scores)), decisions]
+            called = np.full(len(truth), -1) if decisions is None else decisions
+            part = {
+                "model": model.info.name,
+                "sample": sample,
+                "repeat": repeat,
+                "fold": fold,
+                "row": dataset.source_rows[predictions.rows],
+                "actual": pd.Categorical.from_codes(truth, dtype=labels),
+                "predicted": pd.Categorical.from_codes(called, dtype=labels),
+                "correct": None if decisions is None else (decisions == truth).astype(int),
+                "score": np.nan if scores is None else scores,
+            }
+            parts.append(pd.DataFrame(part).sort_values("row"))
+    table = pd.concat(parts, ignore_index=True)
+    return table.astype({"model": "category", "sample": "category"})

@@ -1,0 +1,47 @@
+"""What the evaluation will do, settled before any model is fitted so that mistakes cost no time."""
+
+from dataclasses import dataclass
+
+from reportgen.data.dataset import Dataset
+from reportgen.errors import InputError
+from reportgen.evaluation.bands import Cut, cut_slices
+from reportgen.settings import Settings
+from reportgen.stats.choice import Rule, parse_rule
+from reportgen.stats.tally import Sample
+
+
+@dataclass(frozen=True)
+class Plan:
+    sample: Sample
+    """Every row of the dataset."""
+    thresholds: tuple[float, ...]
+    rule: Rule | None
+    rule_text: str
+    prevalence: float | None
+    cuts: tuple[Cut, ...]
+    seed: int
+
+
+def make_plan(dataset: Dataset, settings: Settings) -> Plan:
+    classes = len(dataset.summary.classes)
+    two_class_only = {
+        "--threshold": bool(settings.thresholds),
+        "--choose-threshold": settings.choose_threshold is not None,
+        "--prevalence": settings.prevalence is not None,
+    }
+    for flag, used in two_class_only.items():
+        if used and classes > 2:
+            raise InputError(
+                f'{flag} needs two classes, and "{dataset.summary.target}" has {classes:,}. '
+                f"Leave {flag} out, or audit one class against the rest in a column of its own."
+            )
+    rule = settings.choose_threshold
+    return Plan(
+        Sample(dataset.truth, classes, dataset.weight, dataset.count, dataset.entity),
+        tuple(dict.fromkeys(settings.thresholds)),
+        None if rule is None else parse_rule(rule),
+        rule or "",
+        settings.prevalence,
+        cut_slices(dataset),
+        settings.seed,
+    )

@@ -1,0 +1,109 @@
+"""The figures of each slice, and how each differs from the others."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.evaluation.bands import Cut
+from reportgen.predictions import Codes, Predictions
+from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.probes import Gap, Slice, Slicing
+from reportgen.stats.confusion import Confusion
+from reportgen.stats.intervals import difference, estimate, p_of, reach
+from reportgen.stats.judged import judge
+from reportgen.stats.measure import measure
+from reportgen.stats.metrics import METRICS
+from reportgen.stats.parity import demographic_parity_ratio, equalized_odds_difference
+from reportgen.stats.tally import Sample
+
+LEAST_ROWS = 30
+LEAST_OF_A_CLASS = 5
+BY_SLICE = tuple(metric for metric in METRICS.values() if metric.by_slice)
+
+
+def break_down(
+    cuts: Sequence[Cut], sample: Sample, test: Predictions, decisions: Codes | None, seed: int
+) -> tuple[Slicing, ...]:
+    measured = [_measure(cut, sample, test, decisions, seed) for cut in cuts]
+    compared = ("roc_auc", "recall", "fpr") if sample.classes == 2 else ("roc_auc", "accuracy")
+    tests = sum(
+        key in each.figures and not each.too_small
+        for slicing, _ in measured
+        for each in slicing.slices
+        for key in compared
+    )
+    return tuple(_with_gaps(slicing, unit, compared, tests) for slicing, unit in measured)
+
+
+def _measure(
+    cut: Cut, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
+) -> tuple[Slicing, list[float]]:
+    """The slices' figures, and the mean weight of a row in each."""
+    codes = cut.codes[test.rows].astype(np.int16)
+    order = np.argsort(codes, kind="stable")
+    ends = np.cumsum(np.bincount(codes, minlength=len(cut.names)))
+    slices, confusions, unit = [], [], []
+    for name, places in zip(cut.names, np.split(order, ends[:-1]), strict=True):
+        if not len(places):
+            continue
+        part = sample.take(places)
+        decided = None if decisions is None else decisions[places]
+        judged = judge(part, test.take(places), decided, seed=seed)
+        too_small = part.rows < LEAST_ROWS or (
+            sample.classes == 2 and bool(part.by_class.rows.min() < LEAST_OF_A_CLASS)
+        )
+        figures = measure(judged, BY_SLICE).overall
+        slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
+        unit.append(float(part.by_class.weight.sum()) / part.rows)
+        if judged.confusion is not None and sample.classes == 2:
+            confusions.append(judged.confusion)
+    slicing = Slicing(
+        column=cut.column, banded=cut.banded, slices=tuple(slices), figures=_parity(confusions)
+    )
+    return slicing, unit
+
+
+def _parity(confusions: list[Confusion]) -> Figures:
+    if not confusions:
+        return {}
+    return {
+        "demographic_parity_ratio": demographic_parity_ratio(confusions),
+        "equalized_odds_difference": equalized_odds_difference(confusions),
+    }
+
+
+def _with_gaps(slicing: Slicing, unit: list[float], keys: Sequence[str], tests: int) -> Slicing:
+    gaps: list[list[Gap]] = [[] for _ in slicing.slices]
+    for key in keys:
+        figures = {
+            index: each.figures[key]
+            for index, each in enumerate(slicing.slices)
+            if key in each.figures and each.figures[key].value is not None
+        }
+        weights = [(figure.n or 0) * unit[index] for index, figure in figures.items()]
+        for index, rest in zip(figures, _others(list(figures.values()), weights), strict=False):
+            if not slicing.slices[index].too_small:
+                gap = difference(figures[index], rest)
+                adjusted_p = min(1.0, tests * p_of(gap))
+                gaps[index].append(
+                    Gap(metric=key, rest=rest.value or 0.0, difference=gap, adjusted_p=adjusted_p)
+                )
+    slices = zip(slicing.slices, gaps, strict=True)
+    with_gaps = tuple(each.model_copy(update={"gaps": tuple(own)}) for each, own in slices)
+    return slicing.model_copy(update={"slices": with_gaps})
+
+
+def _others(figures: list[Estimate], weights: list[float]) -> list[Estimate]:
+    """For each figure, the weighted mean of all the others."""
+    if len(figures) < 2:
+        return []
+    terms = np.array([reach(figure) for figure in figures]) * np.array(weights)[:, None]
+    terms[:, 1:] **= 2
+    others = []
+    for (value, below, above), weight in zip(
+        np.maximum(terms.sum(axis=0) - terms, 0), sum(weights) - np.array(weights), strict=True
+    ):
+        interval = (value - math.sqrt(below)) / weight, (value + math.sqrt(above)) / weight
+        others.append(estimate(value / weight, interval, 0))
+    return others

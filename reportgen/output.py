@@ -1,0 +1,104 @@
+"""Write a run's files so that each appears whole, and a folder never mixes two runs."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from reportgen.errors import InputError
+from reportgen.results.storage import RESULTS_FILE
+
+PREVIOUS = "previous"
+STATE = ".reportgen"
+"""Holds the lock, the files being written, and the list of files that reportgen put here."""
+
+
+def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
+    """Refuse a folder that cannot be written, or where writing would displace an input."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, and --out needs a folder. Choose another --out.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{nearest} cannot be written to. Choose another --out.")
+    at_risk = {
+        (place / name).resolve()
+        for name in {*names, *_listed(folder)}
+        for place in (folder, folder / PREVIOUS)
+    }
+    for path in inputs:
+        if path.resolve() in at_risk:
+            raise InputError(
+                f"{path} is an input, and the report would replace it. Choose another --out."
+            )
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """Write every file in full before any takes its place. Returns their paths."""
+    state = folder / STATE
+    try:
+        state.mkdir(parents=True, exist_ok=True)
+        with FileLock(state / "lock"):
+            try:
+                _swap_in(folder, files, state / "new")
+            finally:
+                shutil.rmtree(state / "new", ignore_errors=True)
+    except OSError as error:
+        raise InputError(
+            f"The report cannot be written to {folder}: {error.strerror}. "
+            "Put that right, or choose another --out."
+        ) from None
+    return [folder / name for name in files]
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    """Write through to the disk, so that a later rename cannot outrun the content."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _swap_in(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
+    for name, content in files.items():
+        write_durably(staging / name, content)
+    earlier = _listed(folder)
+    results = folder / RESULTS_FILE
+    if results.is_file() and results.read_bytes() == files[RESULTS_FILE]:
+        kept, displaced = earlier, []
+    else:
+        kept, displaced = [], [name for name in earlier if name not in files]
+    # A file of the same name that someone else put here is set aside, not overwritten.
+    displaced += [n for n in files if n not in earlier and _differs(folder / n, files[n])]
+    # Both lists are written first, so that a full disk cannot stop the renames halfway.
+    write_durably(staging / "during", _lines({*earlier, *files}))
+    write_durably(staging / "after", _lines({*kept, *files}))
+
+    for name in displaced:
+        _move(folder / name, folder / PREVIOUS / name)
+    _move(staging / "during", folder / STATE / "files")
+    for name in files:
+        _move(staging / name, folder / name)
+    _move(staging / "after", folder / STATE / "files")
+
+
+def _differs(path: Path, content: bytes) -> bool:
+    return path.is_dir() or (path.exists() and path.read_bytes() != content)
+
+
+def _move(source: Path, target: Path) -> None:
+    if source.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)
+
+
+def _listed(folder: Path) -> list[str]:
+    listing = folder / STATE / "files"
+    names = listing.read_text(encoding="utf-8").splitlines() if listing.is_file() else []
+    return [name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())]
+
+
+def _lines(names: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in sorted(names)).encode()

@@ -1,0 +1,87 @@
+"""What a report records of its own making, without anything private."""
+
+import hashlib
+import platform
+import sys
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from reportgen import __version__
+from reportgen.data.source import is_url, public_name
+from reportgen.results.audit import Provenance
+from reportgen.results.data import DataSummary
+from reportgen.results.model import ModelInfo
+from reportgen.settings import ModelSettings, Settings
+from reportgen.stats.resampling import RESAMPLES
+
+# These say where and how the run happened. They change no figure, and may hold private paths.
+_UNRECORDED = {"out", "formats", "jobs", "trust", "root"}
+_ALWAYS_USED = ("numpy", "pandas", "pyarrow", "matplotlib", "jinja2", "weasyprint")
+_MODEL_LIBRARIES = {
+    "sklearn": "scikit-learn",
+    "scipy": "scipy",
+    "xgboost": "xgboost",
+    "lightgbm": "lightgbm",
+    "catboost": "catboost",
+    "skops": "skops",
+    "onnxruntime": "onnxruntime",
+}
+
+
+def record(
+    settings: Settings, data: DataSummary, models: list[ModelInfo], now: datetime
+) -> Provenance:
+    versions = {"reportgen": __version__, "python": platform.python_version()}
+    versions |= {name: version(name) for name in _ALWAYS_USED}
+    if settings.chosen_models:
+        versions |= {
+            name: str(sys.modules[module].__version__)
+            for module, name in _MODEL_LIBRARIES.items()
+            if module in sys.modules
+        }
+    return Provenance(
+        created=now,
+        seed=settings.seed,
+        resamples=RESAMPLES,
+        settings=_recorded(settings, data, {info.name: info for info in models}),
+        versions=versions,
+    )
+
+
+def _recorded(
+    settings: Settings, data: DataSummary, models: dict[str, ModelInfo]
+) -> dict[str, JsonValue]:
+    recorded: dict[str, JsonValue] = {
+        role: _table_name(getattr(settings, role), role, data, settings.root)
+        for role in ("data", "train")
+        if getattr(settings, role) is not None
+    }
+    apart = _UNRECORDED | {"data", "train", "models"}
+    recorded |= settings.model_dump(mode="json", exclude=apart, exclude_defaults=True)
+    if settings.sql is not None:
+        recorded["sql"] = f"sha256:{hashlib.sha256(settings.sql.encode()).hexdigest()}"
+    if settings.keep:
+        recorded["keep"] = list(data.rules)
+    if settings.models:
+        recorded["models"] = {
+            name: _model(model, models[name], settings.root)
+            for name, model in settings.models.items()
+        }
+    return recorded
+
+
+def _table_name(table: object, role: str, data: DataSummary, root: Path) -> str:
+    if isinstance(table, str) and not is_url(table):
+        return public_name(Path(table), root)
+    return next(source.name for source in data.sources if source.role == role)
+
+
+def _model(model: ModelSettings, info: ModelInfo, root: Path) -> JsonValue:
+    if model.file is not None:
+        return {"file": public_name(model.file, root)}
+    if model.estimator is None:
+        return {"instance": info.estimator}
+    return model.model_dump(mode="json", exclude_defaults=True, fallback=repr)
