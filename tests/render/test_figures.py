@@ -119,6 +119,7 @@ def results(*models, names=("Healthy", "Diabetic")):
             },
             "split": {"method": "stratified", "test": {"rows": 100, "class_rows": [70, 30]}},
             "test_shares": [0.7, 0.3] if len(names) == 2 else [1 / len(names)] * len(names),
+            "test_effective_rows": [50] * len(names),
             "headline": [],
             "models": models,
             "glossary": glossary,
@@ -332,6 +333,13 @@ def test_every_close_threshold_is_labelled_off_the_curve():
     x, y = main_line(plots["roc"]).T
     for _, (left, top, right, bottom) in text_boxes(plots["roc"]):
         assert not ((left < x) & (x < right) & (top < y) & (y < bottom)).any()
+
+
+def test_a_long_list_of_thresholds_is_thinned_but_keeps_the_operating_point():
+    plot = draw(results(model(thresholds=(0.555, *GRID[1:-1]))))["roc"]
+    labels = [label for label in words(plot) if label.startswith("0.")]
+    assert "0.555" in labels
+    assert 4 <= len(labels) <= 7
 
 
 def test_awkward_names_stay_literal():

@@ -5,6 +5,7 @@ from functools import partial
 
 from reportgen.render.figures import (
     classes,
+    confusion,
     forest,
     overlays,
     probabilities,
@@ -100,7 +101,7 @@ def _classes(results: Results, model: ModelResults) -> Drawings:
         overlay = overlays.Overlay([(name, curve) for name, _, curve in drawn], "classes")
         yield "roc", partial(overlays.roc, overlay)
     if _MANY_CLASSES <= len(names) <= _MOST_CLASSES_MAPPED:
-        yield "confusion", partial(classes.confusion, model.confusion, names)
+        yield "confusion", partial(confusion.heat_map, model.confusion, names)
     if len(names) >= _MANY_CLASSES:
         yield "classes", partial(classes.recall_against_precision, model.classes, names)
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 INK = "#1b2430"
 MUTED = "#5b6675"
-RULE = "#d5dae1"
 BLUE = "#1f5fa8"
 ORANGE = "#d9822b"
 GREEN = "#00876c"

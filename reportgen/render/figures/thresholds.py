@@ -1,6 +1,7 @@
 """The operating point and the featured thresholds, marked on curves and on score axes."""
 
 from dataclasses import dataclass
+from math import ceil
 
 from reportgen.render.figures.labels import label_points
 from reportgen.render.figures.legend import Entry
@@ -18,6 +19,8 @@ _OTHER_DOT = Dot(INK, 5.2, hollow=True)
 _OPERATING_RULE = Pen(INK, 0.8)
 _OTHER_RULE = Pen(MUTED, 0.6, (2, 2))
 _GAP = 5.0
+_MOST_OTHERS = 6
+"""More marks would bury the curves, so a longer list of thresholds is thinned evenly."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,12 @@ def marks(model: ModelResults) -> list[Mark]:
     """The operating point first. It has no threshold if the model gave its own labels."""
     point = model.operating_point
     rows = [(point.threshold, model.test, True)] if point else []
-    rows += [
+    others = [
         (row.threshold, row.figures, False)
         for row in model.thresholds
         if row.featured and not (point and row.threshold == point.threshold)
     ]
+    rows += others[:: ceil(len(others) / _MOST_OTHERS) or 1]
     values = [threshold for threshold, _, _ in rows if threshold is not None]
     labels: dict[float | None, str] = dict(zip(values, distinct_numbers(values), strict=True))
     return [Mark(at, labels.get(at, ""), figures, operating) for at, figures, operating in rows]
