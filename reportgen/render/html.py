@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.render import numbers, tables
 from reportgen.results.audit import Results
+from reportgen.results.estimate import MetricInfo
 
 
 class Picture(Protocol):
@@ -35,7 +36,7 @@ def to_html(results: Results, figures: Mapping[str, Picture]) -> str:
             figures=figures,
             data=results.data,
             split=results.split,
-            glossary=results.glossary,
+            glossary={key: _typeset(info) for key, info in results.glossary.items()},
             model=results.models[0],
         )
     )
@@ -106,6 +107,12 @@ def setting(value: object) -> str:
 def upper_first(clause: str) -> str:
     """A clause at the start of a sentence. Jinja's `capitalize` would turn AUC into Auc."""
     return clause[:1].upper() + clause[1:]
+
+
+def _typeset(info: MetricInfo) -> MetricInfo:
+    """With the apostrophes of the text around it."""
+    curled = {field: getattr(info, field).replace("'", "’") for field in ("label", "meaning")}
+    return info.model_copy(update=curled)
 
 
 def _data_uri(media_type: str, content: bytes) -> str:

@@ -41,7 +41,7 @@ def number(amount: float | None, unit: Unit = "decimal", like: Iterable[Estimate
     supported = [places for figure in like if (places := _places(figure, unit)) is not None]
     places = median_low(supported) if supported else 0 if unit == "percent" else 2
     if unit == "percent":
-        return f"{_fixed(100 * amount, places, 100)}%"
+        return f"{_fixed(100 * amount, 0 if amount in (0, 1) else places, 100)}%"
     return _fixed(amount, places, 1 if unit == "decimal" else None)
 
 
