@@ -25,15 +25,15 @@ from reportgen.settings import Settings
 
 @dataclass(frozen=True)
 class Classes:
-    keys: list[str]
+    positions: dict[str, int]
+    """The class of every label that was met, by its key."""
     labels: list[str]
     names: list[str]
     merged: tuple[Merged, ...]
     lookalikes: tuple[tuple[str, ...], ...]
 
     def codes(self, spellings: Sequence[str]) -> Codes:
-        """The class of each label of one column or model that `find_classes` has seen."""
-        return np.array(match(spellings, self.keys), dtype=np.int32)
+        return np.array([self.positions[key(spelling)] for spelling in spellings], dtype=np.int32)
 
     def of_rows(self, labels: Labels) -> Codes:
         return np.append(self.codes(labels.keys), np.int32(-1))[labels.codes]
@@ -61,7 +61,8 @@ def find_classes(
 
     shown_labels = [labels_by_key[name] for name in keys]
     return Classes(
-        keys=keys,
+        positions={key(form): at for at, name in enumerate(keys) for form in spellings[name]}
+        | {name: at for at, name in enumerate(keys)},
         labels=shown_labels,
         names=_display_names(keys, shown_labels, settings.class_names),
         merged=tuple(
@@ -77,10 +78,19 @@ def _add(spellings: dict[str, list[str]], labels: list[list[str]], owner: str, t
     """Match one model's labels to the classes so far, and add those that are new."""
     firsts = [forms[0] for forms in labels]
     keys = list(spellings)
-    if len(keys) == 1 and (pair := known_pair(keys)):
-        keys += [word for word in pair if word not in keys and known_pair(set(map(key, firsts)))]
-        if keys == ["1", "0"] and "-1" in map(key, firsts):
-            keys[1] = "-1"
+    own = set(map(key, firsts))
+    if (
+        len(keys) == 1
+        and known_pair(own)
+        and (pair := known_pair({*keys, *own}) or known_pair(keys))
+    ):
+        keys += [word for word in pair if word not in keys]
+    if own ^ set(keys) == {"-1", "0"} and own & set(keys) == {"1"}:
+        # Outlier detectors write -1 for the positive, and margin classifiers for the negative.
+        raise InputError(
+            f'{owner} and the target "{target}" differ: one has -1 and 1, the other 0 and 1, and '
+            "-1 could stand for either class. Use the same labels in both."
+        )
     positions = match(firsts, keys)
     if all(position is None for position in positions) and len(keys) + len(firsts) > 2:
         raise InputError(

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.data.numbers import GAPS
-from reportgen.data.table import Column, Mask, distinct, is_date, is_text, mask
+from reportgen.data.table import Column, Mask, distinct, is_date, is_text, mask, sampled
 from reportgen.errors import InputError
 from reportgen.predictions import Codes, Floats
 
@@ -24,8 +24,15 @@ MONTH_NAMED = (
     rf"^(?:[a-z]+,? )?(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]?{MONTH},?[- /]?\d{{2,4}}"
     rf"|{MONTH}[- /]\d{{1,2}}(?:st|nd|rd|th)?,?[- /]\d{{2,4}}|{MONTH}[- /]\d{{4}})\b"
 )
+ANY_SHAPE = re.compile(f"{YEAR_FIRST}|{YEAR_LAST}|{MONTH_NAMED}", re.IGNORECASE)
+SPELLINGS = (
+    (YEAR_FIRST, "ISO8601"),
+    (r":\d\d:\d\d [AP]M$", "%Y-%m-%d %I:%M:%S %p"),
+    (r" \d+:\d\d [AP]M$", "%Y-%m-%d %I:%M %p"),
+    (f"{YEAR_FIRST}|{MONTH_NAMED}", "mixed"),
+)
+"""Each is tried on the values of its shape that are still unread."""
 DATE_NAME = re.compile(r"(?i:date|datum|fecha|timestamp|^day$|^time$)|_(at|on|day|dt)$")
-SAMPLE_ROWS = 1_000
 SERIAL_DAYS = (20_000, 80_000)
 """The spreadsheet serial numbers of the years 1954 to 2119."""
 SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
@@ -39,16 +46,14 @@ class Dates:
 
 
 def is_dated(column: Column, date_format: str | None) -> bool:
-    """Whether the column holds dates, going by its first values."""
+    """Whether the column holds dates, going by a sample."""
     if is_date(column.values) or not is_text(column.values):
         return is_date(column.values)
-    sample = column.values[:SAMPLE_ROWS].drop_null() or column.values.drop_null()[:SAMPLE_ROWS]
-    texts = pc.utf8_trim_whitespace(sample)
-    texts = texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), pa.array(GAPS))))
-    shapes = f"{YEAR_FIRST}|{YEAR_LAST}|{MONTH_NAMED}"
-    dated = mask(pc.match_substring_regex(texts, shapes, ignore_case=True))
+    cells = (cell.strip() for cell in sampled(column.values).to_pylist())
+    texts = [cell for cell in cells if cell.lower() not in GAPS]
+    dated = np.array([ANY_SHAPE.match(text) is not None for text in texts], dtype=bool)
     if date_format is not None:
-        dated = dated | ~np.isnat(_parse(texts.to_pandas(), date_format))
+        dated |= ~np.isnat(_parse(pd.Series(texts, dtype=object), date_format))
     return bool(dated.sum() > 0.8 * len(dated))
 
 
@@ -66,7 +71,7 @@ def read_dates(column: Column, date_format: str | None) -> Dates:
         instants = _parse(texts, date_format)
     else:
         texts = _year_first(texts, column, codes)
-    for pattern, spelling in ((YEAR_FIRST, "ISO8601"), (f"{YEAR_FIRST}|{MONTH_NAMED}", "mixed")):
+    for pattern, spelling in SPELLINGS:
         shaped = mask(pc.match_substring_regex(pa.array(texts), pattern, ignore_case=True))
         left = np.isnat(instants) & shaped
         instants[left] = _parse(texts[left], spelling)

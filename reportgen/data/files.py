@@ -108,6 +108,11 @@ def reading(name: str, settings: Settings) -> Iterator[None]:
                 f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with "
                 "--encoding, such as cp1252 or utf-16, or save it as UTF-8."
             ) from None
+        if "straddl" in str(error):
+            raise InputError(
+                f"{name} has a row of several megabytes. Look for a quotation mark that is never "
+                "closed, or save the table as Parquet."
+            ) from None
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(f"{name} cannot be read: {cause.rstrip('.')}.") from None
     except zipfile.BadZipFile:

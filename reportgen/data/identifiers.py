@@ -17,7 +17,7 @@ ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "idx", "rowid", "rownames
 LAST_ID_WORDS = {"no", "nr", "num", "number", "row", "ref", "code"}
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
-SAMPLE_ROWS = 1_000
+SAMPLE_ROWS = 100
 
 
 def named_like_id(name: str) -> bool:

@@ -12,12 +12,11 @@ import pyarrow.compute as pc
 from reportgen.data.dates import DATE_NAME, checked_dates, is_dated, numbered_dates, read_dates
 from reportgen.data.labels import Labels, known_pair, natural, read_labels, shown
 from reportgen.data.numbers import GAPS, Numbers, checked, looks_like_number, read_numbers
-from reportgen.data.table import Column, is_text, mask
+from reportgen.data.table import Column, is_text, mask, sampled
 from reportgen.data.target import SPREADSHEET_ERROR
 
 Kind = Literal["number", "boolean", "category", "date"]
 WITH_UNIT = r"^\s*(?P<number>[-+]?[\d.,]*\d)\s?(?P<unit>[A-Za-zµ°][A-Za-z/²³°]{0,9})\s*$"
-SAMPLE_ROWS = 1_000
 FEW_VALUES = 20
 """Up to this many numbers beside words, as in 1, 2, 3 and "4 or more", are categories."""
 
@@ -61,11 +60,11 @@ def categories(labels: Labels) -> "pd.Series[Any]":
 
 
 def _may_be_numbers(column: Column) -> bool:
-    """False for text that is plainly words, or codes such as 00501, going by its first values."""
-    sample = column.values[:SAMPLE_ROWS].drop_null() or column.values.drop_null()[:SAMPLE_ROWS]
-    cells = [cell.strip() for cell in pc.unique(sample).to_pylist()]
+    """False for text that is plainly words, or codes such as 00501, going by a sample."""
+    cells = [cell.strip() for cell in pc.unique(sampled(column.values)).to_pylist()]
     cells = [cell for cell in cells if cell.lower() not in GAPS]
-    if any(re.fullmatch(r"0\d+", cell) for cell in cells):
+    padded = any(re.fullmatch(r"0\d+", cell) for cell in cells)
+    if padded and not any(re.search(r"\d[.,]\d", cell) for cell in cells):
         return False
     return not cells or any(looks_like_number(cell) or re.match(WITH_UNIT, cell) for cell in cells)
 

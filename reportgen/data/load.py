@@ -27,13 +27,13 @@ def load(
     settings: Settings, saved: Sequence[SavedInputs] = (), *, now: datetime | None = None
 ) -> Dataset:
     """`last` counts back from `now`, by default the present. A naive one is taken as UTC."""
-    dataset = _load(settings, saved, now or datetime.now(UTC))
+    dataset = _load(settings, saved, now)
     # The cells as text were several times the size of what is kept, and Arrow holds on to them.
     pa.default_memory_pool().release_unused()
     return dataset
 
 
-def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime) -> Dataset:
+def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None) -> Dataset:
     check_options(settings)
     rules = [parse_rule(text) for text in settings.keep]
     window = None if settings.last is None else parse_window(settings.last)
@@ -43,7 +43,8 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime) -> Da
     roles = assign_roles(settings, rules, saved, data[0].header, train[0].header if train else None)
     table, sources = read_table([*train, *data], roles, settings)
 
-    rows = choose_rows(table, roles, settings, window, now)
+    # The clock is read after the table, or rows written meanwhile would lie in the future.
+    rows = choose_rows(table, roles, settings, window, now or datetime.now(UTC))
     table = rows.selection.table
     classes = find_classes(
         table.column(roles.target), rows.truth, _other_labels(rows, saved, settings), settings

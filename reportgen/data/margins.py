@@ -12,7 +12,7 @@ from reportgen.data.table import Mask, mask
 
 EDGE_ROWS = 10
 TOTALS = re.compile(
-    r"(grand |sub-?)?totals?( .*)?|sum|summe|gesamt|mean|average|median|count|min|max|overall"
+    r"((grand |sub-?)?totals?|sum|summe|gesamt|mean|average|median|overall)( \(.*\))?"
 )
 
 
@@ -70,7 +70,7 @@ def _is_note(columns: dict[str, pa.ChunkedArray], row: int) -> bool:
     if len(cells) != 1 or len(columns) == 1:
         return False
     [(name, text)] = cells.items()
-    is_prose = " " in text.strip() or text.startswith(("#", "*", "-"))
+    is_prose = " " in text.strip() or text.startswith(("#", "*", "--", "```"))
     return is_prose and not looks_like_number(text) and _occurs_once(columns[name], text)
 
 
@@ -80,7 +80,7 @@ def _is_units(columns: dict[str, pa.ChunkedArray], target: str) -> bool:
     if any(map(looks_like_number, first.values())):
         return False
     above_number = any(
-        looks_like_number(second.get(name, "")) and folded(cell) not in GAPS
+        looks_like_number(second.get(name, "")) and (cell == "-" or folded(cell) not in GAPS)
         for name, cell in first.items()
     )
     return above_number and (target not in first or _occurs_once(columns[target], first[target]))

@@ -130,7 +130,10 @@ def _in_window(
     advice = ""
     if out[table.train_rows :].all():
         span = period(times[table.train_rows :])
-        advice = f' "{column.name}" runs from {span.start} to {span.end}; now is {now:%Y-%m-%d}.'
+        advice = (
+            f' "{column.name}" runs from {span.start} to {span.end} in UTC, '
+            f"and now is {now.isoformat(timespec='seconds')}."
+        )
     selection = selection.without(out, "window", f"outside the last {settings.last}", advice)
     return selection, selection.narrowed(times, table)
 

@@ -24,6 +24,9 @@ def read_slice(table: Table, name: str, date_format: str | None) -> "pd.Series[A
         )
     column = table.column(name)
     found = typed(column, date_format)
+    if found.values.isna().all():
+        # With no number beside it, NA is a name such as North America's.
+        return categories(read_labels(column))
     if found.kind not in NAMED_AS:
         return found.values
     values = pa.array(found.values, from_pandas=True).cast(NAMED_AS[found.kind], safe=False)

@@ -14,6 +14,8 @@ from reportgen.predictions import Codes
 
 Mask = NDArray[np.bool_]
 TableRole = Literal["data", "train"]
+SAMPLE_RUNS = 10
+SAMPLE_RUN_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,14 @@ def distinct(values: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
         return np.full(len(values), -1), pa.array([], pa.string())
     encoded = pc.dictionary_encode(values).combine_chunks()
     return encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), encoded.dictionary
+
+
+def sampled(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Some values that are not null, from all through the column, since it may be sorted."""
+    step = max(len(values) // SAMPLE_RUNS, SAMPLE_RUN_ROWS)
+    runs = [values.slice(start, SAMPLE_RUN_ROWS) for start in range(0, len(values), step)]
+    sample = pa.chunked_array([chunk for run in runs for chunk in run.chunks], values.type)
+    return sample.drop_null() or values.drop_null()[:SAMPLE_RUN_ROWS]
 
 
 def mask(condition: pa.Array) -> Mask:

@@ -15,7 +15,7 @@ from reportgen.errors import InputError, did_you_mean, listed
 def open_workbook(path: Path, name: str, sheet: str | None, wanted: Sequence[str]) -> Opened:
     """Without `sheet`, the first sheet that names the most wanted columns is read."""
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(path) as book:
             titles = _titles(book.sheet_names, name, sheet)
             title, rows = _best_sheet(book, titles, wanted)
     except CalamineError as error:
@@ -53,7 +53,9 @@ def _best_sheet(
     best: tuple[str, Sequence[Sequence[object]]] = ("", [])
     best_rank = (-1, False)
     for title in titles:
-        rows = book.get_sheet_by_name(title).to_python()
+        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+            preserve_errors=True
+        )
         named, filled = max((likeness(row, wanted) for row in _top(rows)), default=(0, 0))
         if (named, filled > 1) > best_rank:
             best, best_rank = (title, rows), (named, filled > 1)

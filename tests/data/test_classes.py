@@ -149,6 +149,16 @@ def test_predictions_with_other_labels_are_refused(refusal):
     assert "no label in common" in refusal(table(list("abc"), [0, 1, 2]), prediction="guess")
 
 
+def test_minus_one_is_not_guessed_to_mean_zero(refusal):
+    assert "either class" in refusal(table([0, 1], [-1, 1]), prediction="guess")
+
+
+def test_a_slice_of_na_alone_keeps_its_name(read):
+    assert (
+        read("y,s,r\n0,0,NA\n1,1,NA\n", scores="s", slices="r").slices["r"].tolist() == ["NA"] * 2
+    )
+
+
 def test_a_third_label_beside_a_score_is_placed(refusal):
     message = refusal("y,s\n0,.1\n1,.9\n7,.5\n0,.2\n1,.8\n", scores="s")
     assert 'data row 3, column "y": "7"' in message

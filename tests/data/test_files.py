@@ -52,10 +52,11 @@ def test_a_variant_gives_the_clean_result(form, read, scored, assert_scored):
         lambda t: csv(t) + "Total,19.5\n",
         lambda t: csv(t.assign(n="a")[["n", "y", "s"]]) + "Total,1,19.5\n",
         lambda t: csv(t).replace("\n", "\n(0/1),probability\n", 1),
+        lambda t: csv(t).replace("\n", "\n-,-\n", 1),
         lambda t: csv(t) + "\nSource: the March export\n",
         lambda t: csv(t[:20]) + csv(t[20:]),
     ],
-    ids=["totals", "totals named elsewhere", "units", "footnote", "repeated header"],
+    ids=["totals", "totals named elsewhere", "units", "no units", "footnote", "repeated header"],
 )
 def test_a_row_that_is_not_data_is_counted_and_left_out(form, read, scored, assert_scored):
     dataset = read(form(scored), scores="s")
@@ -80,8 +81,10 @@ def test_a_row_with_too_many_cells_is_named(refusal):
     assert "data row 2 has 3 cells" in refusal("y,s\n0,0.1\n1,0,9\n0,0.2\n", scores="s")
 
 
-def test_an_unclosed_quote_does_not_swallow_rows(refusal):
-    assert "quot" in refusal('y,s,note\n0,0.1,a\n1,0.9,"b\n0,0.2,c\n1,0.8,d\n', scores="s")
+@pytest.mark.parametrize("row", ['1,0.9,"b\n', '1,"0.9,b\n'])
+@pytest.mark.parametrize("later_rows", [2, 1_000_000])
+def test_an_unclosed_quote_does_not_swallow_rows(row, later_rows, refusal):
+    assert "quot" in refusal("y,s,note\n0,0.1,a\n" + row + "0,0.2,c\n" * later_rows, scores="s")
 
 
 def test_the_header_is_found_under_any_title(read, scored, assert_scored):
@@ -156,6 +159,13 @@ def test_a_workbook_is_read_from_the_sheet_that_names_the_target(read, workbook)
 
 def test_a_stored_number_is_not_reread_with_the_marks_of_typed_ones(read, workbook):
     assert read(workbook, scores="s", sheet="april").given[0].test.scores.tolist() == [1.125, 0.75]
+
+
+def test_an_error_cell_in_a_workbook_is_no_gap(refusal, workbook):
+    book = openpyxl.load_workbook(workbook)
+    book["March"]["C5"] = "#DIV/0!"
+    book.save(workbook)
+    assert 'data row 2, column "s": "#DIV/0!"' in refusal(workbook, scores="s")
 
 
 def test_a_misspelt_sheet_gets_a_suggestion(refusal, workbook):
