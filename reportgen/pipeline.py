@@ -10,9 +10,11 @@ from reportgen.evaluation.per_row import per_row
 from reportgen.evaluation.plan import make_plan
 from reportgen.models.trial import open_saved, run_trial
 from reportgen.output import check_folder
+from reportgen.probes.probe import probe
 from reportgen.progress import Progress, silent
 from reportgen.render.documents import file_names, predictions_csv
 from reportgen.results.audit import Results
+from reportgen.review.findings import check_accepted, review
 from reportgen.settings import Settings
 
 
@@ -24,6 +26,7 @@ def check_output(settings: Settings) -> None:
 def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes | None]:
     """The results, and the content of predictions.csv if that format is asked for."""
     now = datetime.now(UTC).replace(microsecond=0)
+    check_accepted(settings.accept)
 
     progress("Reading", 0, 1)
     saved = open_saved(settings)
@@ -34,6 +37,10 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
 
     record = provenance.record(settings, dataset.summary, [c.info for c in trial.candidates], now)
     results = evaluate(dataset, trial, plan, settings, record, progress)
+
+    progress("Checking", 0, 1)
+    results = results.model_copy(update={"probes": probe(dataset, plan, trial, results)})
+    results = review(results, settings.accept)
 
     if "predictions" not in settings.formats:
         return results, None

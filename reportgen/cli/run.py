@@ -45,7 +45,8 @@ def run(
         Text, columns("--positive", "LABEL", "The positive class. Known for 0/1 and yes/no.")
     ] = None,
     features: Annotated[
-        Texts, columns("--feature", "COLUMN", "Learn from this column. Default: all without a role.")
+        Texts,
+        columns("--feature", "COLUMN", "Learn from this column. Default: all without a role."),
     ] = None,
     drop: Annotated[Texts, columns("--drop", "COLUMN", "Do not learn from this column.")] = None,
     weight: Annotated[Text, columns("--weight", "COLUMN", "Sampling weights.")] = None,

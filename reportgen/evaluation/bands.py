@@ -72,7 +72,7 @@ def _cut(name: str, column: "pd.Series[float] | pd.Series[str]", count: Floats |
         names = [str(value) for value in column.cat.categories]
         codes = column.cat.codes.to_numpy(dtype=np.int32)
     else:
-        values = column.to_numpy(dtype=float)
+        values = np.asarray(column, dtype=np.float64)
         known = np.isfinite(values)
         distinct = np.unique(values[known])
         banded = len(distinct) > MOST_VALUES

@@ -84,6 +84,7 @@ def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
         goal=plan.rule.goal,
         method="cross_fitted" if tuning is None else "out_of_fold",
         threshold=test.sign * best,
+        floor=plan.rule.floor,
         met=met,
         part_thresholds=tuple(test.sign * by_part),
         default_point=point,

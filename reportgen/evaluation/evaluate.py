@@ -45,6 +45,7 @@ def evaluate(
         data=dataset.summary,
         split=trial.split,
         test_shares=tuple(rows.sample.shares),
+        test_effective_rows=rows.sample.effective_rows,
         prevalence_in_use=settings.prevalence,
         headline=headline(first),
         models=models,

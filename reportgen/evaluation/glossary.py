@@ -81,8 +81,9 @@ def glossary(models: Sequence[ModelResults]) -> dict[str, MetricInfo]:
 
 def _keys(model: ModelResults) -> Iterator[str]:
     yield from model.test
-    for part in (*model.thresholds, *model.classes, *model.slices):
-        yield from part.figures
+    for parts in (model.thresholds, model.classes, model.slices):
+        for part in parts:
+            yield from part.figures
     if model.comparison is not None:
         yield from model.comparison.figures
 

@@ -29,7 +29,7 @@ def no_skill(judged: Judged, figures: Figures) -> dict[str, float]:
         "ks": 0.0,
         "average_precision": shares[1] if two else present.mean(),
         "brier": gini_impurity / 2 if two else gini_impurity,
-        "log_loss": 0.0 - present @ np.log(present),
+        "log_loss": 0.0 - float(present @ np.log(present)),
         **{f"top{k}_accuracy": share for k, share in enumerate(ranked[:10], start=1)},
     }
     return {

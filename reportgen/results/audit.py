@@ -35,6 +35,8 @@ class Results(Frozen):
     split: Split
     test_shares: tuple[float, ...]
     """Each class's share of the test rows, weighted if there are weights."""
+    test_effective_rows: tuple[float, ...]
+    """The number of independent rows that each class's test rows are worth."""
     prevalence_in_use: float | None = None
     headline: tuple[str, ...]
     """The metrics of page one."""

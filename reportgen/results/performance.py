@@ -25,6 +25,7 @@ class Choice(Frozen):
     method: Literal["out_of_fold", "cross_fitted"]
     threshold: float
     """The one to deploy."""
+    floor: tuple[Literal["recall", "precision"], float] | None = None
     met: bool
     """False if no threshold reaches the floor; the nearest is then used."""
     part_thresholds: tuple[float, ...] = ()

@@ -1,0 +1,1 @@
+"""What a reviewer should act on. Everything here reads `Results` alone."""

@@ -73,7 +73,7 @@ class Binned:
             # Half an imagined row per class keeps a perfect ranking from looking certain:
             # a negative anywhere among the positives, and a positive below them all.
             prior = np.zeros(self.weight.shape)
-            prior[0], prior[1, -1] = 0.5 / prior.shape[1], 0.5
+            prior[0], prior[1, -1] = 0.5 / len(prior[0]), 0.5
             self._draws[effect] = redraw(
                 self.weight,
                 squares,

@@ -96,7 +96,7 @@ def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, shares: Fl
         abs(contrast @ (observed - predicted)) / np.sqrt(contrast**2 @ variance)
         for contrast in contrasts
     )
-    return min(1.0, len(contrasts) * two_sided_p(z))
+    return min(1.0, len(contrasts) * two_sided_p(float(z)))
 
 
 def _logit(probability: Floats) -> Floats:

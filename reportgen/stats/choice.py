@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -20,6 +21,12 @@ class Rule:
     """youden, f1, recall, precision or cost."""
     number: float = 0.0
     """The floor, or what a false negative costs in false positives."""
+
+    @property
+    def floor(self) -> tuple[Literal["recall", "precision"], float] | None:
+        if self.aim == "recall":
+            return "recall", self.number
+        return ("precision", self.number) if self.aim == "precision" else None
 
     @property
     def goal(self) -> str:
@@ -86,7 +93,7 @@ def cross_fit(sample: Sample, table: ScoreTable, part: Codes, rule: Rule) -> Flo
     thresholds = []
     for index in range(int(part.max()) + 1):
         others = sample.tally.weight * (part != index)
-        weight = np.bincount(table.cell_of_row, others, len(table.tally.rows))
+        weight = np.bincount(table.cell_of_row, others, len(table.tally.rows)).astype(float)
         thresholds.append(choose(table.scores, weight.reshape(2, -1), rule)[0])
     return np.array(thresholds)
 

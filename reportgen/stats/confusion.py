@@ -90,7 +90,7 @@ class Confusion:
             lambda stacked: _evaluate(statistic, Outcomes(stacked)), self.outcomes.stacked
         )
         wrong = fn[self.actual] + fp[self.called]
-        return np.where(self.actual == self.called, tp[self.actual], wrong)
+        return np.asarray(np.where(self.actual == self.called, tp[self.actual], wrong))
 
     def interval(self, statistic: Statistic, seed: int) -> Interval:
         """Percentiles over a Dirichlet on the counts plus two rows spread over all cells."""

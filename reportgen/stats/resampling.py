@@ -33,7 +33,9 @@ def redraw(
 def unit_weight(weight: Floats, squares: Floats, spare: Floats | None = None) -> Floats:
     """What one effective row weighs in each cell; in an empty one, `spare` or the average."""
     fallback = squares.sum() / weight.sum() if spare is None else spare
-    return np.divide(squares, weight, out=np.full(weight.shape, fallback), where=weight > 0)
+    unit = np.full(weight.shape, fallback)
+    np.divide(squares, weight, out=unit, where=weight > 0)
+    return unit
 
 
 def percentiles(draws: Floats) -> Interval:

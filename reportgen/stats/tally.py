@@ -159,3 +159,9 @@ class Sample:
     @property
     def rows(self) -> int:
         return int(self.by_class.rows.sum())
+
+    @property
+    def effective_rows(self) -> tuple[float, ...]:
+        """Kish's effective size of each class."""
+        tally, classes = self.by_class, np.arange(self.classes)
+        return tuple(tally.effective_size(classes == k) if tally.rows[k] else 0.0 for k in classes)

@@ -1,0 +1,1 @@
+"""Look for where the model fails, and for faults in the evaluation itself."""

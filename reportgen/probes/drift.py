@@ -1,0 +1,116 @@
+"""Whether features, scores and labels differ between earlier and later rows."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.data.dataset import Dataset
+from reportgen.predictions import Codes, Floats, Predictions, Trial
+from reportgen.probes.sampling import draw, row_budget, values
+from reportgen.results.probes import Drift, Shift
+from reportgen.stats.intervals import holm
+from reportgen.stats.shift import Side, category_shift, number_shift
+from reportgen.stats.tally import Sample
+
+LEVEL = 0.005
+MATTERS = 0.1
+"""The least distance that counts as drift."""
+LABELS_MATTER = 0.05
+KEPT = 50
+LEAST_ROWS = 20
+
+Kind = Literal["feature", "score", "label"]
+
+
+def probe_drift(
+    dataset: Dataset, sample: Sample, trial: Trial, trains_alike: bool, seed: int
+) -> Drift | None:
+    """`trains_alike` says that the model does no better on its training rows than on others."""
+    first = trial.candidates[0]
+    test = first.test
+    between: Literal["tables", "split", "halves"]
+    if trial.train_rows is not None and trial.split.method in ("table", "time"):
+        between = "tables" if trial.split.method == "table" else "split"
+        sides = trial.train_rows, test.rows
+        # A model that has learnt its training rows by heart scores them unlike any others.
+        scored = _scores(first.train) if first.train and trains_alike else None, _scores(test)
+    elif dataset.time is not None:
+        between = "halves"
+        time = dataset.time[test.rows]
+        count = None if dataset.count is None else dataset.count[test.rows]
+        middle = np.quantile(time, 0.5, weights=count, method="inverted_cdf")
+        late = time > middle if middle < time.max() else time == middle
+        halves = test.take(np.flatnonzero(~late)), test.take(np.flatnonzero(late))
+        sides = halves[0].rows, halves[1].rows
+        scored = _scores(halves[0]), _scores(halves[1])
+    else:
+        return None
+    sizes = [sample.take(rows).rows for rows in sides]
+    if min(sizes) < LEAST_ROWS:
+        return None
+
+    most = row_budget(dataset.features.shape[1])
+    drawn = [rows[_draw(sample, rows, most, seed)] for rows in sides]
+    bare = [_side(sample, rows) for rows in drawn]
+
+    def filled(columns: list[Floats]) -> list[Side]:
+        return [replace(side, values=column) for side, column in zip(bare, columns, strict=True)]
+
+    labels = category_shift(*filled([dataset.truth[rows].astype(float) for rows in drawn]))
+    tested: list[tuple[str, Kind, tuple[float, float]]] = [
+        (dataset.summary.target, "label", labels)
+    ]
+    for feature in dataset.summary.features:
+        # Later rows have later dates, which is no news.
+        if feature.kind != "date":
+            columns = [values(dataset.features, feature.name, rows)[0] for rows in drawn]
+            shift = category_shift if feature.kind == "category" else number_shift
+            tested.append((feature.name, "feature", shift(*filled(columns))))
+    if scored[0] is not None and scored[1] is not None:
+        score_sides = []
+        for rows, scores in (scored[0], scored[1]):
+            places = _draw(sample, rows, most, seed)
+            score_sides.append(replace(_side(sample, rows[places]), values=scores[places]))
+        tested.append((first.info.name, "score", number_shift(*score_sides)))
+
+    rarest = float(sample.take(sides[0]).shares.min())
+    # A rare class that grows by half has drifted, however small its share.
+    matters = {"label": min(LABELS_MATTER, max(rarest / 2, 0.005) if sample.classes == 2 else 1)}
+    shifts = [
+        Shift(
+            name=name,
+            kind=kind,
+            distance=distance,
+            adjusted_p=p,
+            drifted=p < LEVEL and distance >= matters.get(kind, MATTERS),
+        )
+        for (name, kind, (distance, _)), p in zip(
+            tested, holm([p for _, _, (_, p) in tested]), strict=True
+        )
+    ]
+    shifts.sort(key=lambda shift: (not shift.drifted, -shift.distance))
+    kept = [s for rank, s in enumerate(shifts) if rank < KEPT or s.drifted or s.kind != "feature"]
+    return Drift(
+        between=between,
+        earlier_rows=sizes[0],
+        later_rows=sizes[1],
+        sampled=max(sizes) > most,
+        shifts=tuple(kept),
+    )
+
+
+def _draw(sample: Sample, rows: Codes, most: int, seed: int) -> Codes:
+    return draw(len(rows), None if sample.count is None else sample.count[rows], most, seed)[0]
+
+
+def _side(sample: Sample, rows: Codes) -> Side:
+    tally = replace(sample.take(rows), count=None).tally
+    return Side(np.empty(0), tally.weight, tally.effective_size(tally.rows > 0))
+
+
+def _scores(predictions: Predictions) -> tuple[Codes, Floats] | None:
+    """Rows and one score each: with several classes, the highest."""
+    if (scores := predictions.scores) is None:
+        return None
+    return predictions.rows, scores if scores.ndim == 1 else scores.max(axis=1)

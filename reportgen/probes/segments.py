@@ -1,0 +1,147 @@
+"""Search half of the test rows for where the model fails, and confirm it on the other half."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.data.dataset import Dataset
+from reportgen.predictions import Codes, Floats, Predictions
+from reportgen.probes.conditions import LEAST_ROWS, Condition, conditions_on, rule_text
+from reportgen.probes.sampling import draw, halves, row_budget, values
+from reportgen.results.probes import Segment, SegmentSearch
+from reportgen.stats.intervals import two_sided_p
+from reportgen.stats.label_methods import proportion
+from reportgen.stats.tally import Mask, Sample, Tally
+
+LEAST_TEST_ROWS = 200
+PAIRED_FEATURES = 20
+CANDIDATES = 3
+LEVEL = 0.005
+
+Rule = tuple[Condition, ...]
+
+
+def probe_segments(
+    dataset: Dataset, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
+) -> SegmentSearch | None:
+    """`sample` and `decisions` are of the test rows. None where there is too little to search."""
+    features = dataset.summary.features
+    if decisions is None or not features or sample.rows < LEAST_TEST_ROWS:
+        return None
+    places, sampled = draw(len(decisions), sample.count, row_budget(len(features)), seed)
+    sample, test = replace(sample.take(places), count=None), test.take(places)
+    wrong = decisions[places] != sample.truth
+    expected = _chance_of_error(test, decisions[places])
+    confirms = halves(np.arange(len(places)), sample.entity, seed) == 1
+    search, confirm = np.flatnonzero(~confirms), np.flatnonzero(confirms)
+    if min(len(search), len(confirm)) < LEAST_TEST_ROWS / 4:
+        return None
+
+    columns = {f.name: values(dataset.features, f.name, test.rows)[0] for f in features}
+    excess = wrong - (0.0 if expected is None else expected)
+    options = [conditions_on(f, columns[f.name][search]) for f in features]
+    rules = _search(options, columns, search, excess[search], sample.take(search).tally.weight)
+
+    tally = sample.take(confirm).tally
+    confirmed = []
+    for rule in rules:
+        inside = _inside(rule, columns, confirm)
+        own = None if expected is None else expected[confirm]
+        words = rule_text(rule, dataset.features)
+        if segment := _confirm(words, inside, wrong[confirm], own, tally, len(rules)):
+            confirmed.append(segment)
+    return SegmentSearch(
+        against="other_rows" if expected is None else "probabilities",
+        features=len(features),
+        search_rows=len(search),
+        confirm_rows=len(confirm),
+        sampled=sampled,
+        confirmed=tuple(confirmed),
+    )
+
+
+def _chance_of_error(test: Predictions, decisions: Codes) -> Floats | None:
+    if test.kind != "probability" or test.scores is None:
+        return None
+    if test.scores.ndim == 1:
+        return np.where(decisions == 1, 1 - test.scores, test.scores)
+    return 1 - test.scores[np.arange(len(decisions)), decisions]
+
+
+def _inside(rule: Rule, columns: dict[str, Floats], rows: Codes) -> Mask:
+    held = [part.holds(columns[part.feature.name][rows]) for part in rule]
+    return held[0] & held[-1]
+
+
+def _search(
+    options: list[list[Condition]],
+    columns: dict[str, Floats],
+    rows: Codes,
+    excess: Floats,
+    weight: Floats,
+) -> list[Rule]:
+    """The few rules, of one or two conditions, under which errors most exceed expectation."""
+    weight = weight / weight.mean()
+    surprise = (weight * (excess - max(0.0, float(weight @ excess) / len(rows)))).astype(np.float32)
+
+    def indicators(conditions: list[Condition]) -> np.ndarray:
+        held = [_inside((each,), columns, rows) for each in conditions]
+        return np.array(held, dtype=np.float32).reshape(len(conditions), len(rows))
+
+    def strength(totals: np.ndarray, sizes: np.ndarray) -> Floats:
+        usable = (sizes >= max(LEAST_ROWS, len(rows) / 100)) & (sizes <= 0.6 * len(rows))
+        return np.where(usable, totals / np.sqrt(np.maximum(sizes, 1)), 0.0)
+
+    def strongest_alone(conditions: list[Condition]) -> float:
+        held = indicators(conditions)
+        return float(np.abs(strength(held @ surprise, held.sum(axis=1))).max(initial=0))
+
+    if len(options) > PAIRED_FEATURES:
+        options = sorted(options, key=strongest_alone, reverse=True)[:PAIRED_FEATURES]
+    conditions = [each for of_feature in options for each in of_feature]
+    held = indicators(conditions)
+    rules: list[Rule] = []
+    while conditions and len(rules) < CANDIDATES:
+        scores = strength((held * surprise) @ held.T, held @ held.T)
+        # The diagonal holds the single conditions. A second one has to earn its place.
+        scores -= 0.5 * (1 - np.eye(len(conditions)))
+        first, second = np.unravel_index(np.argmax(scores), scores.shape)
+        if scores[first, second] < 2.5:
+            break
+        parts = {conditions[first], conditions[second]}
+        rules.append(tuple(sorted(parts, key=lambda part: (part.feature.name, part.test))))
+        rest = held[first] * held[second] == 0
+        held, surprise = held[:, rest], surprise[rest]
+    return rules
+
+
+def _confirm(
+    rule: str, inside: Mask, wrong: Mask, expected: Floats | None, tally: Tally, tests: int
+) -> Segment | None:
+    """The segment, if fresh rows bear it out at a size that matters."""
+    if min(inside.sum(), (~inside).sum()) < LEAST_ROWS / 2:
+        return None
+    own, other = (tally.weight * side / (tally.weight @ side) for side in (inside, ~inside))
+    excess = wrong - (0.0 if expected is None else expected)
+    error, own_excess, other_excess = float(own @ wrong), own @ excess, other @ excess
+    # Errors beyond expectation everywhere are a matter of calibration, not of this segment.
+    general = max(0.0, float(other_excess))
+    gap = float(own_excess) - general
+    influence = (own * (excess - own_excess) - other * (excess - other_excess)) / tally.weight
+    fair = error - gap
+    least_variance = fair * (1 - fair) / tally.effective_size(inside) if 0 < fair < 1 else 0
+    variance = max(tally.variance(influence), least_variance, 1e-12)
+    adjusted_p = min(1.0, tests * two_sided_p(gap / math.sqrt(variance)) / 2)
+    matters = gap >= 0.15 or (gap >= 0.05 and error >= 2 * fair)
+    if adjusted_p >= LEVEL or not matters:
+        return None
+    rest_error = float(other @ wrong)
+    return Segment(
+        rule=rule,
+        share=float(tally.weight @ inside / tally.weight.sum()),
+        error=proportion(tally, wrong, inside, "", seed=0),
+        expected_error=rest_error if expected is None else float(own @ expected),
+        rest_error=rest_error,
+        adjusted_p=adjusted_p,
+    )

@@ -1,0 +1,54 @@
+"""What a check is: one function from the results to a finding, a pass, or a reason not to run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from reportgen.render import numbers
+from reportgen.results.audit import Results
+from reportgen.results.estimate import Estimate
+from reportgen.results.review import Severity
+
+
+@dataclass(frozen=True)
+class Found:
+    severity: Severity
+    title: str
+    message: str
+    advice: str
+    evidence: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class NotRun:
+    reason: str
+
+
+Outcome = Found | NotRun | None
+"""None is a pass."""
+Check = Callable[[Results], Outcome]
+
+CHECKS: dict[str, tuple[str, Check]] = {}
+"""By id: the question that the check asks, and its function."""
+
+
+def check(question: str) -> Callable[[Check], Check]:
+    """Declare a check. The function's name is the id of its finding."""
+
+    def declare(function: Check) -> Check:
+        CHECKS[function.__name__] = question, function
+        return function
+
+    return declare
+
+
+def shown(results: Results, key: str, figure: Estimate) -> str:
+    """A figure with its interval, as the report prints it."""
+    unit = results.glossary[key].unit
+    interval = numbers.interval(figure, unit)
+    return numbers.value(figure, unit) + (f" (95% interval {interval})" if interval else "")
+
+
+def label(results: Results, key: str) -> str:
+    """A metric's name inside a sentence."""
+    name = results.glossary[key].label
+    return name if name[1].isupper() else name[0].lower() + name[1:]

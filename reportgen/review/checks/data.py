@@ -1,0 +1,111 @@
+"""Checks of the rows: whether they are all there, and enough."""
+
+from reportgen.errors import listed
+from reportgen.render.numbers import count, counted, percent
+from reportgen.results.audit import Results
+from reportgen.review.check import Found, NotRun, Outcome, check, shown
+
+ENOUGH_OF_A_CLASS = 30
+"""Below this, intervals were seen to miss more often than they claim."""
+
+
+@check("Could every row be used?")
+def excluded_rows(results: Results) -> Outcome:
+    unusable = [e for e in results.data.exclusions if e.kind not in ("rule", "window") and e.rows]
+    rows = sum(exclusion.rows for exclusion in unusable)
+    if rows == 0:
+        return None
+    share = rows / (rows + results.data.rows_used)
+    reasons = "; ".join(f"{e.reason} ({count(e.rows)})" for e in unusable)
+    return Found(
+        "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note",
+        f"{counted(rows, 'row')} could not be used",
+        f"The figures leave out {percent(share)} of the rows: {reasons}.",
+        "Find out why. If such rows differ from the rest, the figures do not hold for them.",
+        {"rows": rows, "share": share},
+    )
+
+
+@check("Is each class spelt one way?")
+def similar_labels(results: Results) -> Outcome:
+    alike = results.data.lookalikes
+    if not alike:
+        return None
+    return Found(
+        "warning",
+        "Some labels look like one class spelt two ways",
+        f"These are counted as separate classes: {'; '.join(map(listed, alike[:3]))}.",
+        "If they mean the same, give them one spelling in the table.",
+        {"sets": len(alike)},
+    )
+
+
+@check("Do the test rows hold every class?")
+def missing_class(results: Results) -> Outcome:
+    rows = results.split.test.class_rows
+    absent = [each.name for each, n in zip(results.data.classes, rows, strict=True) if n == 0]
+    if not absent:
+        return None
+    one_left = len(rows) - len(absent) < 2
+    return Found(
+        "warning" if one_left else "note",
+        "The test rows hold only one class" if one_left else "Some classes have no test rows",
+        f"No test row is {listed(absent, most=4)}, so the audit cannot say whether the model "
+        "would find such cases.",
+        "Test on more rows, or on a longer period.",
+        {"classes": len(absent)},
+    )
+
+
+@check("Are there enough test rows to trust the intervals?")
+def small_sample(results: Results) -> Outcome:
+    test = results.split.test
+    sizes = sorted(
+        (worth, rows, each.name)
+        for each, rows, worth in zip(
+            results.data.classes, test.class_rows, results.test_effective_rows, strict=True
+        )
+        if rows
+    )
+    small = [size for size in sizes if round(size[0]) < ENOUGH_OF_A_CLASS]
+    if not small:
+        return None
+    worth, rows, name = small[0]
+    message = f'The test set has {counted(rows, "row")} of "{name}"'
+    if round(worth) < rows:
+        message += f", worth about {counted(round(worth), 'independent row')}"
+    if len(small) > 1:
+        message += f", and {len(small)} of its {len(sizes)} classes are small"
+    # With many classes, a few small ones leave the overall figures sound.
+    minor = len(results.data.classes) > 2 and len(small) <= len(sizes) / 2
+    return Found(
+        "note" if minor else "warning",
+        "Some classes have few test rows" if minor else "The test set is small",
+        f"{message}. With fewer than {ENOUGH_OF_A_CLASS} in a class, its intervals are wide and "
+        "can still be too narrow.",
+        "Test on more rows before relying on these figures."
+        + (" Cross-validation uses more of them." if results.models[0].cv else ""),
+        {"rows": rows, "effective_rows": worth},
+    )
+
+
+@check("Is accuracy a fair summary, given the class balance?")
+def class_imbalance(results: Results) -> Outcome:
+    model = results.models[0]
+    share = max(results.test_shares)
+    if "accuracy" not in model.test:
+        return NotRun("there is no threshold, so no accuracy")
+    if share == 1:
+        return NotRun("the test rows hold only one class")
+    if share < 0.85:
+        return None
+    name = results.data.classes[results.test_shares.index(share)].name
+    accuracy = model.test["accuracy"]
+    return Found(
+        "note",
+        "Accuracy misleads here",
+        f'Always answering "{name}" is right {percent(share)} of the time. The model\'s accuracy '
+        f"is {shown(results, 'accuracy', accuracy)}.",
+        "Judge the model by recall and precision, not by accuracy.",
+        {"commonest_share": share, "accuracy": accuracy.value or 0.0},
+    )

@@ -1,0 +1,202 @@
+"""Checks of the model: whether it has skill, and whether its answers mean what they say."""
+
+import math
+
+from reportgen.errors import listed
+from reportgen.render.numbers import number, percent
+from reportgen.results.audit import Results
+from reportgen.results.estimate import Estimate
+from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.stats.intervals import Z, reach
+
+ONE_CLASS = NotRun("the test rows hold only one class")
+
+
+@check("Does the model do better than guessing?")
+def no_skill(results: Results) -> Outcome:
+    model = results.models[0]
+    key = "roc_auc" if "roc_auc" in model.test else "balanced_accuracy"
+    figure = model.test[key]
+    if figure.value is None or figure.low is None or figure.high is None:
+        return ONE_CLASS
+    if key == "roc_auc" and _is_inverted(figure):
+        return NotRun("the scores run backwards, which is a finding of its own")
+    chance = model.no_skill[key]
+    # Cross-validation rests on more rows, and can show skill that a small test set cannot.
+    over_folds = model.cv.mean[key].low if model.cv and results.split.method != "table" else None
+    inconclusive = figure.high > chance + 0.2 and results.split.method != "time"
+    if inconclusive and over_folds is not None and over_folds > chance + 0.05:
+        return None
+    if figure.low > chance + 0.02 and figure.value >= chance + 0.05:
+        return None
+    useless = figure.high < chance + 0.15
+    return Found(
+        "critical" if useless else "warning",
+        "The model does little or no better than guessing" if useless else "Skill is not shown",
+        f"Its {label(results, key)} is {shown(results, key, figure)}, and guessing scores "
+        f"{number(chance, results.glossary[key].unit)}.",
+        "Check that the labels and the predictions belong to the same rows."
+        if useless
+        else "Test on more rows: these cannot tell a useful model from a useless one.",
+        {key: figure.value, "guessing": chance},
+    )
+
+
+@check("Do the scores point the right way?")
+def inverted_scores(results: Results) -> Outcome:
+    area = results.models[0].test.get("roc_auc")
+    if area is None:
+        return NotRun("the model gives no scores")
+    if area.value is None:
+        return ONE_CLASS
+    if not _is_inverted(area):
+        return None
+    return Found(
+        "critical",
+        "The scores run backwards",
+        f"ROC AUC is {shown(results, 'roc_auc', area)}, clearly below the 0.5 of guessing. "
+        "The scores were not flipped.",
+        "Check which class the scores are for (--positive) and, if a low score means positive, "
+        "say so (--score-kind lower).",
+        {"roc_auc": area.value},
+    )
+
+
+@check("Can the probabilities be taken at face value?")
+def miscalibration(results: Results) -> Outcome:
+    model = results.models[0]
+    if (calibration := model.calibration) is None:
+        return NotRun("the model gives no probabilities")
+    rarest = min(results.test_shares) if not model.classes else 1.0
+    if max(results.test_shares) == 1:
+        return ONE_CLASS
+    # Chance alone puts each bin this far off, on average.
+    noise = sum(sum(reach(each.observed)[1:]) for each in calibration.bins) / len(calibration.bins)
+    noise *= math.sqrt(2 / math.pi) / (2 * Z)
+    beyond_chance = math.sqrt(max(0.0, calibration.error**2 - noise**2))
+    significant = calibration.p_value is not None and calibration.p_value < 0.005
+    if not significant or beyond_chance < min(0.06, 0.5 * rarest):
+        return None
+    worst = max(calibration.bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
+    outcome = "right" if model.classes else f'"{results.data.classes[1].name}"'
+    return Found(
+        "warning",
+        "The probabilities cannot be taken at face value",
+        f"They are off by {100 * calibration.error:.2g} percentage points on average. Of the "
+        f"cases given about {percent(worst.predicted)}, {percent(worst.observed.value)} were "
+        f"{outcome}.",
+        "Recalibrate on fresh rows before anyone reads the scores as risks, or use them only "
+        "to rank.",
+        {"error": calibration.error, "p": calibration.p_value or 0.0},
+    )
+
+
+@check("Does the model ever name each class?")
+def never_predicted(results: Results) -> Outcome:
+    model, classes = results.models[0], results.data.classes
+    if model.operating_point is None:
+        return NotRun("there is no threshold")
+    if model.classes:
+        precisions = [each.figures["precision"] for each in model.classes]
+    else:
+        precisions = [model.test["npv"], model.test["precision"]]
+    ignored = [
+        (each.name, share)
+        for each, share, precision in zip(classes, results.test_shares, precisions, strict=True)
+        if share > 0 and precision.value is None
+    ]
+    if not ignored:
+        return None
+    names, shares = zip(*ignored, strict=True)
+    # Where nobody picked the threshold, the fault is with 0.5 and not with the model.
+    unpicked = model.operating_point.source == "default" or (
+        model.operating_point.source == "predict" and model.info.origin == "trained"
+    )
+    serious = sum(shares) >= 0.1 if model.classes else not unpicked
+    return Found(
+        "warning" if serious else "note",
+        f"The model never predicts {listed(names, most=2)}",
+        f"It misses every such case, and they are {percent(sum(shares))} of the test rows."
+        + (" Their precision counts as 0 in the average." if model.classes else ""),
+        "Give the model more examples of those classes, or merge them with others."
+        if model.classes
+        else "Pick a threshold for the job, with --threshold or --choose-threshold.",
+        {"classes": len(names), "share": sum(shares)},
+    )
+
+
+@check("Can a threshold meet the floor that was asked for?")
+def floor_not_met(results: Results) -> Outcome:
+    choice = results.models[0].choice
+    if choice is None or not choice.floor:
+        return NotRun("no floor on recall or precision was asked for")
+    key, floor = choice.floor
+    figure = results.models[0].test[key]
+    if choice.met and (figure.high is None or figure.high >= floor):
+        return None
+    cause = "The floor does not hold" if choice.met else "No threshold reaches the floor"
+    return Found(
+        "warning",
+        f"{cause} of {percent(floor)} {key}",
+        f"The {'chosen' if choice.met else 'nearest'} threshold gives a {key} of "
+        f"{shown(results, key, figure)} on rows that did not choose it.",
+        "Lower the floor, or improve the model.",
+        {"floor": floor} | ({} if figure.value is None else {key: figure.value}),
+    )
+
+
+@check("Did the model fit, or load, without complaint?")
+def fit_problem(results: Results) -> Outcome:
+    if all(model.info.origin == "given" for model in results.models):
+        return NotRun("no model was fitted or loaded")
+    problems = [(m.info.name, problem) for m in results.models for problem in m.info.problems]
+    if not problems:
+        return None
+    name, worst = min(problems, key=lambda each: each[1].kind == "warning")
+    title, advice = {
+        "not_converged": (
+            f'"{name}" did not converge',
+            "Scale the features or allow more iterations; an unfinished fit understates the model.",
+        ),
+        "version": (
+            f'"{name}" was saved by another version of scikit-learn',
+            "Audit it under the version that it will run with.",
+        ),
+        "warning": (f'"{name}" gave a warning', "Check that it does not affect the fit."),
+    }[worst.kind]
+    fits = ", ".join(worst.fits[:3]) + (f" and {len(worst.fits) - 3} more" * (len(worst.fits) > 3))
+    return Found(
+        "note" if worst.kind == "warning" else "warning",
+        title,
+        worst.message + (f" This came from {fits}." if fits else ""),
+        advice,
+        {"problems": len(problems)},
+    )
+
+
+@check("Is the model at least as good as those it is compared with?")
+def outperformed(results: Results) -> Outcome:
+    compared = [(m.info.name, m.comparison) for m in results.models if m.comparison]
+    if not any(comparison.basis for _, comparison in compared):
+        return NotRun("there is no other model to compare it with")
+    better = [
+        (comparison.figures[f"{comparison.basis}_difference"], comparison.basis, name)
+        for name, comparison in compared
+        if comparison.conclusion == "better" and comparison.basis
+    ]
+    if not better:
+        return None
+    gap, key, name = max(better, key=lambda each: each[0].value or 0.0)
+    return Found(
+        "note",
+        f'"{name}" does better',
+        f"On the same rows its {label(results, key)} is higher by {shown(results, key, gap)}.",
+        "Weigh that gain against the cost of changing models.",
+        {f"{key}_difference": gap.value or 0.0},
+    )
+
+
+def _is_inverted(area: Estimate) -> bool:
+    """Below 0.5 by more than three standard errors, so that a useless model rarely qualifies."""
+    value, _, above = reach(area)
+    return value < 0.45 and value + 1.6 * above < 0.5

@@ -1,0 +1,150 @@
+"""Checks of the evaluation itself: whether the test figures will hold in use."""
+
+import math
+
+from reportgen.errors import listed
+from reportgen.render.numbers import counted, number, percent
+from reportgen.results.audit import Results
+from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.stats.intervals import Z, reach
+
+NO_FEATURES = NotRun("no features were given")
+NO_TRAINING = NotRun("the training rows are not known")
+
+
+@check("Does any one feature give the answer away?")
+def target_leakage(results: Results) -> Outcome:
+    if (leakage := results.probes.leakage) is None:
+        return NotRun("the classes have too few rows") if results.data.features else NO_FEATURES
+    areas = [each.roc_auc for each in leakage.strongest]
+    # Honest features that are this strong come in company; a leak stands clear of the rest.
+    stands_clear = len(areas) > 1 and areas[0] >= 0.97 and 1 - areas[1] > 4 * (1 - areas[0])
+    suspects = [each for each in leakage.strongest if each.roc_auc >= 0.998]
+    suspects = suspects or list(leakage.strongest[:1] if stands_clear else ())
+    if not suspects:
+        return None
+    names = listed([each.feature for each in suspects], most=3)
+    return Found(
+        "critical" if areas[0] >= 0.99 else "warning",
+        f"{names} may give the answer away",
+        f'By itself, "{suspects[0].feature}" tells the classes apart with an AUC of '
+        f"{number(areas[0])}. A feature that strong is often recorded after the outcome, or "
+        "derived from it.",
+        "Check that it is known at the time of prediction. If it is not, leave it out with --drop.",
+        {"roc_auc": areas[0]},
+    )
+
+
+@check("Are the test rows new to the model?")
+def duplicate_rows(results: Results) -> Outcome:
+    if (duplicates := results.probes.duplicates) is None:
+        return NO_FEATURES if results.split.train else NO_TRAINING
+    share, by_chance = duplicates.share, duplicates.by_chance
+    noise = math.sqrt(2 * by_chance * (1 - by_chance) / results.split.test.rows)
+    if duplicates.rows < 3 or share - by_chance < max(0.02, 4 * noise, share / 3):
+        return None
+    return Found(
+        "critical" if share - by_chance >= 0.2 else "warning",
+        "Test rows repeat training rows",
+        f"{counted(duplicates.rows, 'test row')} ({percent(share)}) have exactly the features of "
+        f"a training row, where chance would give {percent(by_chance)}. A model can recall such "
+        "rows, which flatters its test figures.",
+        "Remove the copies, or keep them on one side of the split with --group.",
+        {"share": share, "by_chance": by_chance},
+    )
+
+
+@check("Does each entity stay on one side of the split?")
+def shared_entities(results: Results) -> Outcome:
+    split = results.split
+    if split.train is None or split.test.entities is None:
+        return NotRun("no group column was given") if split.train else NO_TRAINING
+    if not split.shared_entities:
+        return None
+    return Found(
+        "note",
+        "Some entities are in both the training and the test rows",
+        f"That is so for {split.shared_entities:,} of the {split.test.entities:,} in the test "
+        "rows. The figures hold for a like mix of known and new entities.",
+        "If the model will meet only new entities, test it on those alone.",
+        {"entities": split.shared_entities},
+    )
+
+
+@check("Has the model learnt patterns, and not just its training rows?")
+def overfitting(results: Results) -> Outcome:
+    model, yardstick = results.models[0], results.probes.yardstick
+    if model.train is None:
+        return NO_TRAINING
+    if yardstick is None:
+        return None
+    key = yardstick.metric
+    advantage, below, _ = reach(yardstick.advantage)
+    if advantage < 0.06 or advantage - below < 0.025:
+        return None
+    unit, test = results.glossary[key].unit, model.test[key]
+    return Found(
+        "warning",
+        "The model is overfitted",
+        f"Its {label(results, key)} is {number(model.train[key].value, unit, [test])} on the "
+        f"training rows and {number(test.value, unit, [test])} on the test rows. A plain logistic "
+        f"regression does better on the same test rows, by "
+        f"{shown(results, key, yardstick.advantage)}.",
+        "Simplify or regularise the model, or train it on more rows.",
+        {"train": model.train[key].value or 0.0, "test": test.value or 0.0, "advantage": advantage},
+    )
+
+
+@check("Do the folds agree as well as their size allows?")
+def unstable_folds(results: Results) -> Outcome:
+    model = results.models[0]
+    if model.cv is None:
+        return NotRun("there was no cross-validation")
+    key = "roc_auc" if "roc_auc" in model.test else "accuracy"
+    if key not in model.cv.spread or model.test[key].value is None:
+        return NotRun("too few folds or test rows hold both classes")
+    spread = model.cv.spread[key]
+    _, below, above = reach(model.test[key])
+    smallest = min(fold.test_rows for fold in model.cv.folds)
+    by_chance = (below + above) / (2 * Z) * math.sqrt(results.split.test.rows / smallest)
+    if spread.sd < max(0.04, 2.5 * by_chance):
+        return None
+    unit = results.glossary[key].unit
+    return Found(
+        "warning" if spread.sd >= 0.1 else "note",
+        "The folds disagree",
+        f"Their {label(results, key)} runs from {number(spread.least, unit)} to "
+        f"{number(spread.most, unit)}, a spread {spread.sd / by_chance:.1f} times what their size "
+        "explains.",
+        "Find what sets the weak folds apart, such as a period, a site or the order of the rows.",
+        {"sd": spread.sd, "by_chance": by_chance},
+    )
+
+
+@check("Do later rows look like earlier ones?")
+def drift(results: Results) -> Outcome:
+    if (probe := results.probes.drift) is None:
+        comparable = results.split.method == "table" or "time" in results.data.roles
+        return NotRun(
+            "there are too few rows to compare"
+            if comparable
+            else "there is no training table or time column"
+        )
+    drifted = [shift for shift in probe.shifts if shift.drifted]
+    if not drifted:
+        return None
+    names = [
+        {"feature": f'"{s.name}"', "score": "the scores", "label": "the class balance"}[s.kind]
+        for s in drifted
+    ]
+    changed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" * (len(names) > 4))
+    later, earlier = ("later", "earlier") if probe.between == "halves" else ("test", "training")
+    return Found(
+        "warning",
+        f"The {later} rows differ from the {earlier} rows",
+        f"What changed: {changed}. The largest shift, in {names[0]}, moves at least "
+        f"{percent(drifted[0].distance)} of the rows.",
+        "Find out whether the world or the data feed changed, and whether the model needs "
+        "retraining.",
+        {"drifted": len(drifted), "distance": drifted[0].distance},
+    )

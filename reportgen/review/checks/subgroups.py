@@ -1,0 +1,107 @@
+"""Checks of whom the model fails."""
+
+from collections.abc import Iterator
+
+from reportgen.render.numbers import number, percent, value
+from reportgen.results.audit import Results
+from reportgen.results.probes import Gap, Slice
+from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.stats.intervals import reach
+
+LEVEL = 0.005
+MATTERS = {"roc_auc": 0.05, "accuracy": 0.1, "recall": 0.1, "fpr": 0.1}
+
+
+@check("Does the model serve every slice alike?")
+def slice_gap(results: Results) -> Outcome:
+    slicings = results.models[0].slices
+    if not slicings:
+        return NotRun("no slice column was given")
+    if not any(part.gaps for slicing in slicings for part in slicing.slices):
+        return NotRun("the slices are too few or too small to compare")
+    found = [
+        (_is_defect(part, gap, results), _shortfall(gap) / MATTERS[gap.metric], where, part, gap)
+        for slicing in slicings
+        for part in slicing.slices
+        for where in [f"{slicing.column} is {part.value}"]
+        for gap in _worse(part)
+    ]
+    if not found:
+        return None
+    defect, _, where, part, gap = max(found, key=lambda each: each[:2])
+    others = len({each[2] for each in found if each[0] == defect}) - 1
+    figure = part.figures[gap.metric]
+    rest = number(gap.rest, results.glossary[gap.metric].unit, [figure])
+    message = (
+        f"Its {label(results, gap.metric)} there is {shown(results, gap.metric, figure)}, "
+        f"against {rest} in the other slices."
+    )
+    if others:
+        message += f" There is such a gap in {others} more slice{'s' * (others > 1)}."
+    if not defect:
+        message += " That can follow from the slices' different mix of cases."
+    return Found(
+        "warning" if defect else "note",
+        f"The model does worse where {where}" if defect else f"Error rates differ where {where}",
+        message,
+        "Look at that slice's data, and decide whether the gap is acceptable for those it affects.",
+        {gap.metric: figure.value or 0.0, "others": gap.rest, "p": gap.adjusted_p},
+    )
+
+
+@check("Is there a segment where the model fails more than it expects to?")
+def weak_segment(results: Results) -> Outcome:
+    if (search := results.probes.segments) is None:
+        if not results.data.features:
+            return NotRun("no features were given")
+        has_point = results.models[0].operating_point is not None
+        return NotRun("there are too few test rows" if has_point else "there is no threshold")
+    if not search.confirmed:
+        return None
+    worst = max(search.confirmed, key=lambda s: s.share * ((s.error.value or 0) - s.expected_error))
+    known = search.against == "probabilities"
+    expected = percent(worst.expected_error)
+    return Found(
+        "warning" if known else "note",
+        f"The model {'fails' if known else 'errs more'} where {worst.rule}",
+        f"That is {percent(worst.share)} of the test rows. It gets {value(worst.error, 'percent')} "
+        + (
+            f"of them wrong, where its own probabilities imply {expected}."
+            if known
+            else f"of them wrong, against {expected} of the rest. Without probabilities, the audit "
+            "cannot tell whether they are merely harder."
+        )
+        + " Rows that played no part in finding the segment confirmed it.",
+        "Check those rows' labels and features; the model may lack an interaction.",
+        {"share": worst.share, "error": worst.error.value or 0.0, "expected": worst.expected_error},
+    )
+
+
+def _shortfall(gap: Gap) -> float:
+    return (gap.difference.value or 0.0) * (1 if gap.metric == "fpr" else -1)
+
+
+def _worse(part: Slice) -> Iterator[Gap]:
+    for gap in part.gaps:
+        if gap.adjusted_p < LEVEL and _shortfall(gap) >= MATTERS[gap.metric]:
+            yield gap
+
+
+def _is_defect(part: Slice, gap: Gap, results: Results) -> bool:
+    """Whether more than the slice's mix of cases is behind the gap.
+
+    A sound model flags more in a riskier slice, which raises its recall and its false positive
+    rate together. That is a defect only if the probabilities are also wrong there.
+    """
+    if gap.metric == "roc_auc":
+        return True
+    if gap.metric == "accuracy":
+        return "roc_auc" not in part.figures
+    ratio, overall = (f.get("observed_expected") for f in (part.figures, results.models[0].test))
+    if ratio is not None and ratio.value is not None and overall is not None and overall.value:
+        here, below, above = reach(ratio)
+        if gap.metric == "recall":
+            return here > 1.25 * overall.value and here - 1.5 * below > overall.value
+        return here < 0.8 * overall.value and here + 1.5 * above < overall.value
+    rates = [_shortfall(each) for each in part.gaps if each.metric in ("recall", "fpr")]
+    return "roc_auc" not in part.figures and sum(rates) >= 0.15
