@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -12,7 +13,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.render import numbers, tables
 from reportgen.results.audit import Results
-from reportgen.results.estimate import MetricInfo
 
 
 class Picture(Protocol):
@@ -36,7 +36,7 @@ def to_html(results: Results, figures: Mapping[str, Picture]) -> str:
             figures=figures,
             data=results.data,
             split=results.split,
-            glossary={key: _typeset(info) for key, info in results.glossary.items()},
+            glossary=results.glossary,
             model=results.models[0],
         )
     )
@@ -70,6 +70,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         tables.beside,
         tables.column,
         tables.complement,
+        tables.fold_names,
         tables.labels,
         tables.largest,
         tables.matrix,
@@ -79,6 +80,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         tables.present,
         tables.reasons,
         tables.weakest_first,
+        curled,
         font_uri,
         setting,
         svg_uri,
@@ -109,10 +111,13 @@ def upper_first(clause: str) -> str:
     return clause[:1].upper() + clause[1:]
 
 
-def _typeset(info: MetricInfo) -> MetricInfo:
-    """With the apostrophes of the text around it."""
-    curled = {field: getattr(info, field).replace("'", "’") for field in ("label", "meaning")}
-    return info.model_copy(update=curled)
+def curled(sentence: str) -> str:
+    """A sentence of the results, with curly quotes. The names inside them stay as they are."""
+    return re.sub(
+        r"""(?<!\w)"([^"]*)"(?!\w)|(?<=\w)'(?=s\b)""",
+        lambda mark: "’" if mark[1] is None else f"“{mark[1]}”",
+        sentence,
+    )
 
 
 def _data_uri(media_type: str, content: bytes) -> str:

@@ -50,17 +50,18 @@ def percent(share: float | None) -> str:
     return number(share, "percent")
 
 
-def count(total: float | None) -> str:
-    """Rows, or a weighted total: whole from 100 up, and three significant digits below."""
+def count(total: float | None, beside: float = 0) -> str:
+    """Rows, or a weighted total: whole if it or its neighbour reaches 100, else three digits."""
     if total is None:
         return DASH
-    text = f"{total:,.0f}" if abs(total) >= 99.95 else f"{total + 0:.3g}"
+    whole = abs(total) >= 99.95 or (beside >= 100 and abs(total) > 0.5)
+    text = f"{total:,.0f}" if whole else f"{total:.3g}"
     return "0" if abs(total) < _ROUNDING_NOISE else _with_minus(text)
 
 
-def counted(total: float, one: str, many: str | None = None) -> str:
+def counted(total: float, one: str, many: str | None = None, beside: float = 0) -> str:
     """A count with its noun: "1 row", "1,200 rows"."""
-    text = count(total)
+    text = count(total, beside)
     return f"{text} {one if text == '1' else many or f'{one}s'}"
 
 
@@ -108,8 +109,11 @@ def _places(figure: Estimate, unit: Unit) -> int | None:
     if unit == "ratio" and abs(figure.value or 0) < 10:
         fewest = 2 if abs(figure.value or 0) < 2 else 1
     width = (figure.high - figure.low) * (100 if unit == "percent" else 1)
-    needed = math.ceil(-math.log10(width / 4)) if width > 0 else most
-    return min(max(needed, fewest), most)
+    if width < _ROUNDING_NOISE:
+        return most
+    places = min(max(math.ceil(-math.log10(width / 4)), fewest), most)
+    # Past the usual limit only if both ends would otherwise read the same.
+    return max(places, math.ceil(-math.log10(width)))
 
 
 def _fixed(amount: float, places: int, perfect: float | None) -> str:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from reportgen.results.data import Class
 from reportgen.results.estimate import Estimate, Figures, MetricInfo
-from reportgen.results.performance import Cell
+from reportgen.results.performance import Cell, Fold
 from reportgen.results.probes import Slice
 
 Left = TypeVar("Left")
@@ -25,6 +25,11 @@ def present(keys: Iterable[str], rows: Sequence[Figures]) -> list[str]:
 def labels(keys: Iterable[str], glossary: dict[str, MetricInfo]) -> list[str]:
     """Column heads, without the other names that a label gives in brackets."""
     return [glossary[key].label.partition(" (")[0] for key in keys]
+
+
+def fold_names(folds: Iterable[Fold], repeats: int) -> list[str]:
+    """Column heads: "3", or "2.3" for the third fold of the second repeat."""
+    return [f"{fold.repeat}.{fold.fold}" if repeats > 1 else str(fold.fold) for fold in folds]
 
 
 def largest(parts: Sequence[Class | Slice], most: int) -> list[int]:

@@ -19,6 +19,7 @@ def printed(value, low, high, unit):
         ((0.858769, 0.85801, 0.85952, "decimal"), ("0.8588", "0.8580–0.8595")),
         ((0.79558, 0.731, 0.848, "percent"), ("80%", "73–85%")),
         ((0.79558, 0.7871, 0.8034, "percent"), ("79.6%", "78.7–80.3%")),
+        ((0.658612, 0.658581, 0.658643, "percent"), ("65.861%", "65.858–65.864%")),
         ((6.2815, 3.44, 11.46, "ratio"), ("6.3", "3.4–11.5")),
         ((1234.5, 300, 5000, "ratio"), ("1,234", "300–5,000")),
     ],
@@ -74,6 +75,7 @@ def test_a_natural_frequency_widens_its_base_until_it_is_true(share, expected):
 def test_weighted_totals_keep_their_size_at_any_scale():
     totals = [1234567, 99.99, 12.345, 0.01234, 0.0]
     assert list(map(numbers.count, totals)) == ["1,234,567", "100", "12.3", "0.0123", "0"]
+    assert numbers.count(12.345, beside=900) == "12"
 
 
 def test_a_small_p_value_is_a_bound():
