@@ -11,14 +11,16 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.settings import MODEL_SUFFIXES, ModelSettings, Settings
+from reportgen.settings import MODEL_SUFFIXES, AboutSettings, ModelSettings, Settings
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_NOT_IN_FILES = ("trust", "root")
+_NOT_IN_FILES = ("trust", "new_baseline", "root")
+_SECTIONS: dict[str, type[BaseModel]] = {"models": ModelSettings, "about": AboutSettings}
 _FLAGS = {
     "features": "--feature",
     "formats": "--format",
+    "gates": "--gate",
     "models": "--model",
     "scores": "--score",
     "slices": "--slice",
@@ -70,9 +72,12 @@ def _read_audit_file(path: Path) -> dict[str, Any]:
 def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The file's values, with its paths made relative to the file."""
     values = {"out": "report", **values, "root": folder}
-    for key in ("data", "train", "out"):
+    for key in ("data", "train", "out", "template", "baseline", "history"):
         if isinstance(values.get(key), str):
             values[key] = _from(folder, values[key])
+    about = values.get("about")
+    if isinstance(about, dict) and isinstance(about.get("logo"), str):
+        about["logo"] = _from(folder, about["logo"])
     models = values.get("models")
     for name, model in models.items() if isinstance(models, dict) else ():
         if isinstance(model, str) and model.lower().endswith(MODEL_SUFFIXES):
@@ -98,7 +103,7 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
     key = ".".join(names)
     flag = _FLAGS.get(names[0], f"--{names[0].replace('_', '-')}")
     if problem["type"] == "extra_forbidden":
-        section = ModelSettings if names[0] == "models" and len(names) > 1 else Settings
+        section = _SECTIONS.get(names[0], Settings) if len(names) > 1 else Settings
         unknown = f'{file} has an unknown key "{key}".' if file else f'There is no setting "{key}".'
         if section is not Settings and names[-1] in Settings.model_fields:
             return f"{unknown} Move it above the first [heading]."
@@ -107,7 +112,7 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
         what = Settings.model_fields[names[0]].description or ""
         place = f'{file} needs the key "{key}"' if file else f"The audit needs {flag}"
         return f"{place}: {what[:1].lower()}{what[1:]}"
-    place = f'In {file}, "{key}"' if file else flag
+    place = f'In {file}, "{key}"' if file else f'"{key}"' if names[0] == "about" else flag
     given = problem["input"]
     shown = repr(given) if isinstance(given, str | int | float) else "that"
     cause = cause.replace("Input should", "it should").replace("a valid tuple", "a list")

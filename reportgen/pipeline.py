@@ -14,7 +14,8 @@ from reportgen.probes.probe import probe
 from reportgen.progress import Progress, silent
 from reportgen.render.documents import file_names, predictions_csv
 from reportgen.results.audit import Results
-from reportgen.review.findings import check_accepted, review
+from reportgen.review.findings import check_accepted
+from reportgen.review.verdict import conclude
 from reportgen.settings import Settings
 
 
@@ -25,7 +26,19 @@ def check_output(settings: Settings) -> None:
 
 def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes | None]:
     """The results, and the content of predictions.csv if that format is asked for."""
-    now = datetime.now(UTC).replace(microsecond=0)
+    return _measure(settings, datetime.now(UTC).replace(microsecond=0), progress)
+
+
+def measure(settings: Settings, now: datetime, progress: Progress = silent) -> Results:
+    """All that the inputs alone decide: the results as if there were no baseline or history.
+
+    Nothing is written. To judge them as a stored run was judged, copy its `about`, `baseline`
+    and `history` into them and call `review.verdict.conclude`.
+    """
+    return _measure(settings, now, progress)[0]
+
+
+def _measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Results, bytes | None]:
     check_accepted(settings.accept)
 
     progress("Reading", 0, 1)
@@ -40,7 +53,7 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
 
     progress("Checking", 0, 1)
     results = results.model_copy(update={"probes": probe(dataset, plan, trial, results)})
-    results = review(results, settings.accept)
+    results = conclude(results)
 
     if "predictions" not in settings.formats:
         return results, None

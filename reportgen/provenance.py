@@ -18,7 +18,9 @@ from reportgen.settings import ModelSettings, Settings
 from reportgen.stats.resampling import RESAMPLES
 
 # These say where and how the run happened. They change no figure, and may hold private paths.
-_UNRECORDED = {"out", "formats", "jobs", "trust", "root"}
+_UNRECORDED = {"out", "formats", "template", "jobs", "trust", "root"}
+# The results hold what came of these, without their paths.
+_HELD_ELSEWHERE = {"about", "baseline", "history", "new_baseline"}
 _ALWAYS_USED = ("numpy", "pandas", "pyarrow", "matplotlib", "jinja2", "weasyprint")
 _MODEL_LIBRARIES = {
     "sklearn": "scikit-learn",
@@ -59,7 +61,7 @@ def _recorded(
         for role in ("data", "train")
         if getattr(settings, role) is not None
     }
-    apart = _UNRECORDED | {"data", "train", "models"}
+    apart = _UNRECORDED | _HELD_ELSEWHERE | {"data", "train", "models"}
     recorded |= settings.model_dump(mode="json", exclude=apart, exclude_defaults=True)
     if settings.sql is not None:
         recorded["sql"] = f"sha256:{hashlib.sha256(settings.sql.encode()).hexdigest()}"

@@ -59,7 +59,7 @@ Label = Annotated[str, BeforeValidator(_label)]
 Names = Annotated[tuple[Label, ...], BeforeValidator(_as_tuple)]
 Table = Annotated[str | SkipJsonSchema[Any], BeforeValidator(_table)]
 """A path, a glob, a database URL, "-" for standard input, or a DataFrame."""
-Format = Literal["html", "pdf", "predictions"]
+Format = Literal["html", "pdf", "md", "junit", "svg", "predictions"]
 Formats = Annotated[tuple[Format, ...], BeforeValidator(_formats)]
 Paper = Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -88,6 +88,18 @@ class ModelSettings(Section):
         return self
 
 
+class AboutSettings(Section):
+    """The facts of a model card."""
+
+    owner: Label | None = Field(None, description="Who answers for the model.")
+    version: Label | None = Field(None, description="The model's version.")
+    intended_use: str | None = Field(None, description="What the model is for.")
+    data_source: str | None = Field(None, description="Where the rows come from.")
+    limitations: Names = Field((), description="Where the model should not be relied on.")
+    reviewers: Names = Field((), description="Who signs the report off.")
+    logo: Path | None = Field(None, description="A PNG, JPEG or SVG file.")
+
+
 class Rendering(Section):
     """What to write, and where."""
 
@@ -95,6 +107,7 @@ class Rendering(Section):
     formats: Formats = Field(("html", "pdf"), description="The documents to write.")
     title: Label | None = Field(None, description="The report's title.")
     paper: Paper = Field("A4", description="The PDF's page size.")
+    template: Path | None = Field(None, description="A folder of overriding templates.")
 
 
 class Settings(Rendering):
@@ -145,9 +158,15 @@ class Settings(Rendering):
     learning_curve: bool = Field(False, description="Add a learning curve.")
     accept: dict[str, str] = Field({}, description="The reason each finding is accepted, by id.")
 
+    gates: Names = Field((), description="Conditions on figures, such as roc_auc >= 0.8.")
+    baseline: Path | None = Field(None, description="An earlier results.json to compare with.")
+    history: Path | None = Field(None, description="The folder that keeps every run.")
+    about: AboutSettings | None = Field(None, description="The facts of a model card.")
+
     jobs: int | None = Field(None, ge=1, description="Local workers; all usable cores by default.")
 
     trust: SkipJsonSchema[bool] = False
+    new_baseline: SkipJsonSchema[bool] = False
     root: SkipJsonSchema[Path] = Field(default_factory=Path.cwd)
     """The folder that the report names its inputs from. Paths above are ready to open."""
 
@@ -181,6 +200,9 @@ class Settings(Rendering):
             ),
             "--last needs --time, to name the column of dates": (
                 self.last is not None and self.time is None
+            ),
+            "--new-baseline needs --history, the folder whose baseline starts from this run": (
+                self.new_baseline and self.history is None
             ),
             "--count works with given predictions only; a model needs the rows themselves": (
                 self.count is not None and bool(self.chosen_models)

@@ -5,8 +5,13 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from reportgen.results.about import About
+from reportgen.results.baseline import Baseline
 from reportgen.results.data import DataSummary
 from reportgen.results.estimate import Frozen, MetricInfo
+from reportgen.results.fingerprint import Fingerprint
+from reportgen.results.gates import Gate, Readings
+from reportgen.results.history import History
 from reportgen.results.performance import ModelResults
 from reportgen.results.probes import Probes
 from reportgen.results.review import Check, Finding
@@ -29,7 +34,10 @@ class Results(Frozen):
     findings: tuple[Finding, ...] = ()
     """Worst first; accepted ones last."""
     checks: tuple[Check, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    """In the order given."""
     title: str
+    about: About | None = None
     paper: Literal["A4", "Letter"] = "A4"
     data: DataSummary
     split: Split
@@ -43,6 +51,10 @@ class Results(Frozen):
     models: tuple[ModelResults, ...]
     """The first is the one under audit."""
     probes: Probes = Probes()
+    readings: Readings = {}
+    fingerprint: Fingerprint | None = None
+    baseline: Baseline | None = None
+    history: History | None = None
     glossary: dict[str, MetricInfo]
     """Every metric that the results hold."""
     provenance: Provenance

@@ -1,0 +1,20 @@
+"""What lets a later run recognise these test rows and predictions, without holding any row."""
+
+from reportgen.results.estimate import Frozen
+
+QUANTILES = tuple(k / 20 for k in range(1, 20))
+
+
+class Fingerprint(Frozen):
+    """Of the test rows and the model under audit."""
+
+    labels: str | None = None
+    """A digest of the true labels in their order. None if they are sorted, and so say little."""
+    rows: str | None = None
+    """A digest of labels, features and times, blind to row order. None without the last two."""
+    columns: str | None = None
+    """A digest of the names of the columns behind `rows`."""
+    predictions: str
+    """A digest of each label with its score and predicted label, blind to row order."""
+    score_quantiles: tuple[float, ...] = ()
+    """At `QUANTILES`. With more than two classes, of each row's highest score."""

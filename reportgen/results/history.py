@@ -1,0 +1,74 @@
+"""A run's place among the earlier runs of a history."""
+
+from datetime import datetime
+from typing import Literal
+
+from reportgen.results.estimate import Figures, Frozen
+from reportgen.results.fingerprint import Fingerprint
+from reportgen.results.review import Severity
+
+MOST_IN_TREND = 30
+
+
+class Subject(Frozen):
+    """What was audited. Runs share a baseline and a trend only if this is the same."""
+
+    target: str
+    positive: str | None
+    """None with more than two classes."""
+    model: str
+
+
+class Run(Frozen):
+    """One run in brief, for trends and for the history's index."""
+
+    id: str
+    """The name of its folder in the history."""
+    number: int = 0
+    """Its place in the order of recording, from 1."""
+    created: datetime
+    subject: Subject
+    verdict: Literal["pass", "fail", "ungated"]
+    failed_gates: tuple[str, ...] = ()
+    findings: dict[str, Severity] = {}
+    """By id, worst first, without accepted ones."""
+    new_baseline: bool = False
+    baseline: str | None = None
+    """The id of the run that it was compared with."""
+    rows: int
+    """Test rows."""
+    effective_rows: float
+    shares: dict[str, float] = {}
+    """Each class's share of the test rows, by label; the 20 commonest."""
+    figures: Figures = {}
+    """The headline figures, in order."""
+    labels: dict[str, str] = {}
+    """The label of each of those metrics. Like `percent` and `documents`, for the index only."""
+    percent: tuple[str, ...] = ()
+    """Which of them are shown as percentages; the rest are decimals."""
+    documents: tuple[str, ...] = ()
+    """The files in its folder, such as "report.html"."""
+    fingerprint: Fingerprint | None = None
+
+
+class Skipped(Frozen):
+    """A folder of the history whose results cannot be read."""
+
+    id: str
+    reason: str
+    """A clause."""
+
+
+class History(Frozen):
+    run: str
+    """This run's id."""
+    number: int
+    new_baseline: bool = False
+    """Whether --new-baseline waived the change gates and made this run the baseline."""
+    earlier_runs: int = 0
+    """Of the same subject, including those too old for the trend."""
+    other_runs: int = 0
+    """Of another target, positive class or model. They are in no trend and are no baseline."""
+    trend: tuple[Run, ...] = ()
+    """The latest `MOST_IN_TREND` runs of this subject, oldest first. This run is the last."""
+    skipped: tuple[Skipped, ...] = ()
