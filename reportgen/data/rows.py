@@ -159,7 +159,9 @@ def _entities(column: Column) -> Codes:
     values = values.cast(pa.string())
     names = pc.replace_substring_regex(pc.utf8_trim_whitespace(values), r"^(\d+)\.0+$", r"\1")
     blank = pc.is_in(names, pa.array(["", "nan"]))
-    merged, _ = distinct(pa.chunked_array([pc.if_else(blank, None, names)]))
+    # Numbered in sorted order, so that the order of the rows cannot change a split by entity.
+    ranks = pc.rank(pc.if_else(blank, None, names), tiebreaker="dense").to_numpy()
+    merged = np.where(blank.to_numpy(zero_copy_only=False), -1, ranks.astype(np.int64) - 1)
     return np.append(merged, -1)[codes]
 
 

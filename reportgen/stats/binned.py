@@ -84,18 +84,29 @@ class Binned:
             )
         return self._draws[effect]
 
-    def interval(self, statistic: Statistic, exact: float) -> Interval:
-        """Percentiles of the resamples, shifted by the exact value minus the binned one."""
-        shift = exact - float(statistic(self.weight))
-        low, high = percentiles(statistic(self.draws(statistic)))
-        return max(0.0, low + shift), min(1.0, high + shift)
+    def interval(self, statistic: Statistic, exact: float, is_maximum: bool) -> Interval:
+        """Percentiles of the resamples, shifted by the exact value minus the binned one.
+
+        A maximum over thresholds picks up luck, in the sample and again in each resample. The
+        resamples' is taken off both ends, and the sample's off the lower. Luck grows as the
+        two-thirds power of the variance, which resampling doubles, so one gives the other.
+        """
+        binned, resampled = float(statistic(self.weight)), statistic(self.draws(statistic))
+        low, high = percentiles(resampled + exact - binned)
+        if is_maximum:
+            luck = max(0.0, float(resampled.mean()) - binned)
+            own_luck = luck / (2 ** (2 / 3) - 1) + exact - binned
+            low, high = low - luck - own_luck, high - luck
+        return max(0.0, low), min(1.0, high)
 
     def roc_band(self, fpr: Floats, tpr: Floats) -> tuple[Floats, Floats]:
         """A pointwise 95% band for recall around these points of the exact curve."""
         curves = [np.interp(fpr, *rates) for rates in _rates(self.draws(_area))]
         low, high = np.quantile(curves, [0.025, 0.975], axis=0)
         shift = tpr - np.interp(fpr, *_rates(self.weight))
-        return np.clip(low + shift, 0, tpr), np.clip(high + shift, tpr, 1)
+        # Recall cannot fall as the threshold drops, so neither edge does.
+        low = np.minimum.accumulate(np.clip(low + shift, 0, tpr)[::-1])[::-1]
+        return low, np.maximum.accumulate(np.clip(high + shift, tpr, 1))
 
 
 def _rates(weight: Floats) -> Floats:

@@ -119,9 +119,9 @@ def _flagged_at(table: ScoreTable, thresholds: Floats) -> Floats:
 
 def _span(table: ScoreTable, probabilities: bool) -> tuple[float, float, bool]:
     """The range to draw, and whether far outliers lie beyond it."""
-    if probabilities:
-        return 0.0, 1.0, False
     low, high = float(table.scores[-1]), float(table.scores[0])
+    if probabilities:
+        return 0.0, next(end for end in (0.01, 0.05, 0.2, 1.0) if high <= end), False
     if low == high:
         margin = max(0.5, abs(low) / 100)
         return low - margin, high + margin, False

@@ -123,7 +123,7 @@ _DECLARED = (
     Metric(
         "recall",
         "Recall",
-        "The share of a class's cases that are found. Also called sensitivity.",
+        "The share of positive cases that are found. Also called sensitivity.",
         Proportion("tp", "tp fn", NO_POSITIVES),
         unit="percent",
         averages=("macro", "weighted"),
@@ -259,7 +259,7 @@ _DECLARED = (
         "ks",
         "KS statistic",
         "The widest gap between recall and the false positive rate, over all thresholds.",
-        OfRanking(binned.ks),
+        OfRanking(binned.ks, is_maximum=True),
         needs="scores",
     ),
     Metric(
@@ -303,7 +303,6 @@ _DECLARED = (
         better="none",
         bounds=ANY,
         needs="probabilities",
-        averages=("macro",),
     ),
     Metric(
         "observed_expected",

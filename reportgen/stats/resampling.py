@@ -26,8 +26,9 @@ def redraw(
     weighs `spare_unit`.
     """
     unit = design_effect * unit_weight(weight, squares, spare_unit)
-    rng = np.random.default_rng(seed)
-    return unit * rng.standard_gamma(weight / unit + prior, (RESAMPLES, *weight.shape))
+    # The sampler changes algorithm at exactly 1, so rounding dust there would change every draw.
+    shape = np.round(weight / unit + prior, 9)
+    return unit * np.random.default_rng(seed).standard_gamma(shape, (RESAMPLES, *weight.shape))
 
 
 def unit_weight(weight: Floats, squares: Floats, spare: Floats | None = None) -> Floats:

@@ -15,6 +15,8 @@ from reportgen.stats.label_methods import WILSON, proportion
 from reportgen.stats.table import ScoreTable
 
 ONE_CLASS = "the rows hold only one class"
+LOG_INFLUENCE = "influence values, on the log scale"
+FEW = 30
 
 
 class OfTable:
@@ -52,11 +54,14 @@ class Area(OfTable):
 @dataclass(frozen=True)
 class OfRanking(OfTable):
     statistic: binned.Statistic
+    is_maximum: bool = False
     interval = "resampling of binned scores"
 
     def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
         value = float(self.statistic(table.weight))
-        interval = None if judged.seed is None else judged.binned.interval(self.statistic, value)
+        if judged.seed is None:
+            return estimate(value, None, table.rows)
+        interval = judged.binned.interval(self.statistic, value, self.is_maximum)
         return estimate(value, interval, table.rows)
 
     def influence(self, judged: Judged, table: ScoreTable) -> Floats:
@@ -85,19 +90,27 @@ class Coefficient(OfTable):
 
 @dataclass(frozen=True)
 class ObservedOverExpected:
-    interval = f"{WILSON}, on the observed share"
+    interval = LOG_INFLUENCE
 
     def __call__(self, judged: Judged) -> Estimate | None:
         if (table := judged.table) is None:
             return None
-        expected = float((table.weight @ table.scores).sum() / table.totals.sum())
-        if expected < 1e-100:
+        expected = float((table.weight @ table.scores).sum())
+        if expected < 1e-100 * table.totals.sum():
             return undefined("every probability is 0", table.rows)
-        both = np.array([True, True])
-        share, size = judged.sample.by_class.share(np.array([False, True]), both)
-        low, high = wilson(share, size)
-        interval = None if judged.seed is None else (low / expected, high / expected)
-        return estimate(share / expected, interval, table.rows)
+        value = float(table.totals[1]) / expected
+        if judged.seed is None:
+            return estimate(value, None, table.rows)
+        interval = None
+        if table.class_rows.min() >= FEW:
+            influence = (np.array([[0], [1]]) - value * table.scores) / expected
+            interval = normal(value, table.tally.variance(influence.ravel()), "log")
+        if interval is None:
+            # So few cases cannot show their own variance. The observed share's is an upper bound.
+            share = judged.sample.by_class.share(np.array([False, True]), np.array([True, True]))
+            low, high = np.array(wilson(*share)) * table.totals.sum() / expected
+            interval = low, high
+        return estimate(value, interval, table.rows)
 
 
 @dataclass(frozen=True)
@@ -108,7 +121,7 @@ class MeanLoss:
     """From the probability given to the true class."""
     of_many: Callable[[Floats, Floats], Floats]
     """From that, and from every class's probability."""
-    interval = "influence values, on the log scale"
+    interval = LOG_INFLUENCE
 
     def __call__(self, judged: Judged) -> Estimate | None:
         if (table := judged.table) is not None:

@@ -1,0 +1,205 @@
+"""Every metric against scikit-learn, on seeded random inputs with and without ties and weights."""
+
+import numpy as np
+import pytest
+from scipy.optimize import brentq
+from scipy.special import expit, logit, softmax
+from scipy.stats import ks_2samp
+from sklearn import metrics as sk
+from sklearn.linear_model import LogisticRegression
+
+from reportgen.predictions import Predictions
+from reportgen.stats import curves
+from reportgen.stats.judged import judge
+from reportgen.stats.measure import measure
+from reportgen.stats.metrics import METRICS
+from reportgen.stats.tally import Sample
+
+THRESHOLD = 0.4
+
+
+def _slope(y, s, w):
+    model = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
+    return model.fit(logit(s)[:, None], y, sample_weight=w).coef_[0, 0]
+
+
+def _intercept(y, s, w):
+    return brentq(lambda a: np.average(y - expit(a + logit(s)), weights=w), -20, 20, xtol=1e-13)
+
+
+def _cell(index):
+    return lambda y, p, s, w: sk.confusion_matrix(y, p, sample_weight=w).ravel()[index]
+
+
+def _of_labels(function, **options):
+    return lambda y, p, s, w: function(y, p, sample_weight=w, **options)
+
+
+def _of_scores(function, **options):
+    return lambda y, p, s, w: function(y, s, sample_weight=w, **options)
+
+
+def _ks(y, p, s, w):
+    fpr, tpr, _ = sk.roc_curve(y, s, sample_weight=w, drop_intermediate=False)
+    return np.abs(tpr - fpr).max()
+
+
+def _net_benefit(y, p, s, w):
+    _, fp, _, tp = sk.confusion_matrix(y, p, sample_weight=w, normalize="all").ravel()
+    return tp - fp * THRESHOLD / (1 - THRESHOLD)
+
+
+BINARY = {
+    **{cell: _cell(index) for index, cell in enumerate(("tn", "fp", "fn", "tp"))},
+    "accuracy": _of_labels(sk.accuracy_score),
+    "balanced_accuracy": _of_labels(sk.balanced_accuracy_score),
+    "recall": _of_labels(sk.recall_score),
+    "specificity": _of_labels(sk.recall_score, pos_label=0),
+    "fpr": lambda y, p, s, w: 1 - sk.recall_score(y, p, pos_label=0, sample_weight=w),
+    "precision": _of_labels(sk.precision_score),
+    "npv": _of_labels(sk.precision_score, pos_label=0),
+    "f1": _of_labels(sk.f1_score),
+    "mcc": _of_labels(sk.matthews_corrcoef),
+    "kappa": _of_labels(sk.cohen_kappa_score),
+    "lr_positive": lambda y, p, s, w: sk.class_likelihood_ratios(y, p, sample_weight=w)[0],
+    "lr_negative": lambda y, p, s, w: sk.class_likelihood_ratios(y, p, sample_weight=w)[1],
+    "selection_rate": lambda y, p, s, w: np.average(p, weights=w),
+    "net_benefit": _net_benefit,
+    "roc_auc": _of_scores(sk.roc_auc_score),
+    "gini": lambda y, p, s, w: 2 * sk.roc_auc_score(y, s, sample_weight=w) - 1,
+    "average_precision": _of_scores(sk.average_precision_score),
+    "ks": _ks,
+    "brier": _of_scores(sk.brier_score_loss),
+    "log_loss": _of_scores(sk.log_loss),
+    "calibration_slope": lambda y, p, s, w: _slope(y, s, w),
+    "calibration_intercept": lambda y, p, s, w: _intercept(y, s, w),
+    "observed_expected": lambda y, p, s, w: np.average(y, weights=w) / np.average(s, weights=w),
+}
+
+MANY = {
+    "accuracy": _of_labels(sk.accuracy_score),
+    "balanced_accuracy": _of_labels(sk.balanced_accuracy_score),
+    "mcc": _of_labels(sk.matthews_corrcoef),
+    "kappa": _of_labels(sk.cohen_kappa_score),
+    **{
+        f"{name}{suffix}": _of_labels(function, average=average, zero_division=0)
+        for name, function in (
+            ("recall", sk.recall_score),
+            ("precision", sk.precision_score),
+            ("f1", sk.f1_score),
+        )
+        for suffix, average in (("", "macro"), ("_weighted", "weighted"))
+    },
+    **{f"top{k}_accuracy": _of_scores(sk.top_k_accuracy_score, k=k) for k in (2, 3, 5)},
+    "roc_auc": _of_scores(sk.roc_auc_score, multi_class="ovr"),
+    "roc_auc_weighted": _of_scores(sk.roc_auc_score, multi_class="ovr", average="weighted"),
+    "average_precision": _of_scores(sk.average_precision_score),
+    "log_loss": _of_scores(sk.log_loss),
+    "brier": lambda y, p, s, w: np.average(((s - np.eye(s.shape[1])[y]) ** 2).sum(1), weights=w),
+}
+
+
+def judged(truth, scores, labels, weight=None, classes=2):
+    predictions = Predictions(np.arange(len(truth)), None, scores, "probability")
+    return judge(Sample(truth, classes, weight), predictions, labels, THRESHOLD, seed=0)
+
+
+def binary_case(seed, tied):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(80, 600)
+    risk = expit(rng.normal(rng.uniform(-1, 1), 1.5, size))
+    scores = expit(logit(risk) * rng.uniform(0.4, 2) + rng.normal(size=size))
+    scores = np.clip(scores.round(1) if tied else scores, 0.001, 0.999)
+    return (rng.random(size) < risk).astype(int), scores, rng.uniform(0.2, 5, size)
+
+
+def test_every_declared_metric_has_an_oracle():
+    assert METRICS.keys() <= BINARY.keys() | MANY.keys()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_two_class_figures_match(seed, tied, weighted):
+    truth, scores, weight = binary_case(seed, tied)
+    weight, labels = weight if weighted else None, (scores >= THRESHOLD).astype(int)
+    figures = measure(judged(truth, scores, labels, weight)).overall
+    expected = {key: oracle(truth, labels, scores, weight) for key, oracle in BINARY.items()}
+    assert {key: f.value for key, f in figures.items()} == pytest.approx(expected, rel=1e-7)
+    for key, figure in figures.items():
+        if METRICS[key].unit != "count":
+            assert figure.low <= figure.value <= figure.high, key
+            assert figure.low < figure.high, key
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("classes", "tied"), [(6, False), (6, True), (60, False)])
+def test_multi_class_figures_match(classes, tied, weighted):
+    rng = np.random.default_rng(classes)
+    truth = rng.permutation(np.arange(3000) % (classes + 3) % classes)
+    margins = rng.normal(size=(len(truth), classes)) + 1.5 * np.eye(classes)[truth]
+    scores = softmax(margins.round() if tied else margins, axis=1)
+    labels, weight = scores.argmax(axis=1), rng.uniform(0.2, 5, len(truth)) if weighted else None
+    figures = measure(judged(truth, scores, labels, weight, classes)).overall
+    expected = {key: oracle(truth, labels, scores, weight) for key, oracle in MANY.items()}
+    assert {key: figures[key].value for key in MANY} == pytest.approx(expected, rel=1e-7)
+    assert all(figures[key].low < figures[key].value < figures[key].high for key in MANY)
+
+
+def test_a_large_matrix_gets_the_interval_of_a_row_bootstrap():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(70, size=8000)
+    labels = np.where(rng.random(8000) < 0.5, truth, rng.integers(70, size=8000))
+    figure = measure(judged(truth, None, labels, classes=70), [METRICS["f1"]]).overall["f1"]
+    resamples = rng.integers(8000, size=(150, 8000))
+    spread = np.std([sk.f1_score(truth[r], labels[r], average="macro") for r in resamples])
+    assert figure.high - figure.low == pytest.approx(2 * 1.96 * spread, rel=0.15)
+
+
+def test_ks_is_the_two_sample_statistic():
+    truth, scores, _ = binary_case(9, tied=True)
+    expected = ks_2samp(scores[truth == 1], scores[truth == 0]).statistic
+    assert measure(judged(truth, scores, None)).overall["ks"].value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_any_threshold_is_counted_from_the_rows(tied):
+    truth, scores, weight = binary_case(5, tied)
+    thresholds = np.array([0.3, 0.0, 0.35, 1.0, scores[0], 0.3])
+    confusions = judged(truth, scores, None, weight).table.confusions(thresholds)
+    for threshold, confusion in zip(thresholds, confusions, strict=True):
+        expected = sk.confusion_matrix(truth, scores >= threshold, sample_weight=weight)
+        assert confusion.tally.weight == pytest.approx(expected.ravel())
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_thinned_curves_keep_only_true_vertices(tied):
+    truth, scores, _ = binary_case(6, tied)
+    table = judged(truth, scores, None).table
+    fpr, tpr, _ = sk.roc_curve(truth, scores, drop_intermediate=False)
+    roc = curves.roc(table, points=30)
+    assert set(zip(roc.x, roc.y, strict=True)) <= set(zip(fpr.round(6), tpr.round(6), strict=True))
+    assert (roc.x[0], roc.y[0], roc.x[-1], roc.y[-1]) == (0, 0, 1, 1)
+    precision, recall, _ = sk.precision_recall_curve(truth, scores)
+    curve = curves.precision_recall(table)
+    vertices = set(zip(recall.round(6), precision.round(6), strict=True))
+    assert set(zip(curve.x[1:], curve.y[1:], strict=True)) <= vertices
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_distribution_is_each_class_histogram(sign):
+    truth, scores, _ = binary_case(7, tied=False)
+    shown = curves.distribution(judged(truth, sign * scores, None).table, sign, False)
+    edges = np.array(shown.edges) + np.r_[-1e-9, np.zeros(len(shown.edges) - 2), 1e-9]
+    for label, shares in enumerate((shown.negatives, shown.positives)):
+        counts, _ = np.histogram(scores[truth == label], edges)
+        assert shares == pytest.approx(counts / counts.sum(), abs=1e-6)
+
+
+def test_deciles_count_the_positives_among_the_best_scores():
+    truth, scores, _ = binary_case(8, tied=False)
+    truth, scores = truth[:80], scores[:80]
+    gains = np.cumsum(truth[np.argsort(-scores)])[7::8] / truth.sum()
+    assert [d.gain for d in curves.deciles(judged(truth, scores, None).table)] == pytest.approx(
+        gains
+    )

@@ -1,0 +1,289 @@
+"""How often each kind of interval contains the true value.
+
+    python -m tests.studies.coverage [--runs 300] [--seed 1]
+
+Scores are normal within each class, so the truth is known: it is computed by scikit-learn on a
+fine grid of the population, or in closed form.
+"""
+
+import argparse
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.special import expit, logit, ndtr, ndtri, softmax
+from sklearn import metrics as sk
+
+from reportgen.predictions import Predictions
+from reportgen.stats import paired, parity
+from reportgen.stats.confusion import count_outcomes
+from reportgen.stats.intervals import difference, estimate, nadeau_bengio
+from reportgen.stats.judged import judge
+from reportgen.stats.measure import measure
+from reportgen.stats.metrics import METRICS
+from reportgen.stats.skill import skill
+from reportgen.stats.tally import Sample
+
+ROWS = (50, 200, 1_000, 5_000)
+SHARES = (0.02, 0.1, 0.3, 0.5)
+DESIGNS = ("plain", "weighted", "by label", "grouped")
+APART = 1.5
+"""How many standard deviations lie between the classes."""
+NEGATIVE_WEIGHT = 5
+ENTITY_ROWS = 5
+ENOUGH = 30
+
+METHODS = {
+    "Wilson": ("accuracy", "recall", "specificity", "precision", "npv"),
+    "Dirichlet": ("f1", "mcc", "kappa", "balanced_accuracy", "net_benefit"),
+    "Likelihood ratios": ("lr_positive", "lr_negative"),
+    "DeLong": ("roc_auc",),
+    "Average precision": ("average_precision",),
+    "KS": ("ks",),
+    "ROC band": ("band",),
+    "Brier score and log loss": ("brier", "log_loss"),
+    "Calibration slope and intercept": ("calibration_slope", "calibration_intercept"),
+    "Observed / expected": ("observed_expected",),
+    "Paired differences": ("auc_difference", "accuracy_difference"),
+    "Independent differences": ("auc_change",),
+    "Parity across slices": ("parity_ratio", "odds_difference"),
+    "Macro averages": ("macro_f1", "macro_roc_auc", "macro_average_precision"),
+    "Mean over folds": ("cv_auc",),
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    rows: int
+    share: float
+    design: str
+
+    @property
+    def prevalence(self):
+        """In the population. Weights by label undo an oversampling of positives."""
+        if self.design != "by label":
+            return self.share
+        return self.share / (self.share + NEGATIVE_WEIGHT * (1 - self.share))
+
+    @property
+    def large_enough(self):
+        return self.rows * self.share >= ENOUGH
+
+    def __str__(self):
+        return f"{self.rows:,} rows, {self.share:.0%}, {self.design}"
+
+
+def posterior(x, prevalence):
+    return expit(logit(prevalence) + APART * (x - APART / 2))
+
+
+def three_class_scores(points, prevalence):
+    """The negatives fall into two equal classes; each class stands out on its own axis."""
+    prior = np.array([(1 - prevalence) / 2, prevalence, (1 - prevalence) / 2])
+    return softmax(APART * points + np.log(prior), axis=1), (APART * points).argmax(axis=1)
+
+
+def true_values(prevalence):
+    grid = ndtri((np.arange(50_000) + 0.5) / 50_000)
+    x, y = np.concatenate([grid, grid + APART]), np.repeat([0, 1], len(grid))
+    weights = {"sample_weight": np.where(y, prevalence, 1 - prevalence)}
+    score = posterior(x, prevalence)
+    flag = score >= prevalence
+    rate = ndtr(APART / 2)
+    area = ndtr(APART / np.sqrt(2))
+    weaker = APART / np.sqrt(1.5)
+    stricter_recall, stricter_fpr = ndtr(APART / 2 - 0.4), ndtr(-APART / 2 - 0.4)
+
+    def flagged(recall, fpr):
+        return prevalence * recall + (1 - prevalence) * fpr
+
+    rng = np.random.default_rng(0)
+    classes = np.repeat([0, 1, 2], 300_000)
+    points = rng.normal(size=(len(classes), 3)) + APART * np.eye(3)[classes]
+    scores, labels = three_class_scores(points, prevalence)
+    of_class = {"sample_weight": np.where(classes == 1, prevalence, (1 - prevalence) / 2)}
+    one_hot = np.eye(3)[classes]
+    return {
+        "accuracy": rate,
+        "recall": rate,
+        "specificity": rate,
+        "balanced_accuracy": rate,
+        "precision": sk.precision_score(y, flag, **weights),
+        "npv": sk.precision_score(y, flag, pos_label=0, **weights),
+        "f1": sk.f1_score(y, flag, **weights),
+        "mcc": sk.matthews_corrcoef(y, flag, **weights),
+        "kappa": sk.cohen_kappa_score(y, flag, **weights),
+        "net_benefit": prevalence * (2 * rate - 1),
+        "lr_positive": rate / (1 - rate),
+        "lr_negative": (1 - rate) / rate,
+        "roc_auc": area,
+        "average_precision": sk.average_precision_score(y, score, **weights),
+        "ks": 2 * rate - 1,
+        "band": ndtr(APART + ndtri(0.2)),
+        "brier": sk.brier_score_loss(y, score, **weights),
+        "log_loss": sk.log_loss(y, score, **weights),
+        "calibration_slope": 1,
+        "calibration_intercept": 0,
+        "observed_expected": 1,
+        "auc_difference": area - ndtr(weaker / np.sqrt(2)),
+        "accuracy_difference": rate - ndtr(weaker / 2),
+        "auc_change": 0,
+        "parity_ratio": flagged(stricter_recall, stricter_fpr) / flagged(rate, 1 - rate),
+        "odds_difference": max(rate - stricter_recall, 1 - rate - stricter_fpr),
+        "macro_f1": sk.f1_score(classes, labels, average="macro", **of_class),
+        "macro_roc_auc": sk.roc_auc_score(one_hot, scores, **of_class),
+        "macro_average_precision": sk.average_precision_score(one_hot, scores, **of_class),
+    }
+
+
+def draw(cell, rng):
+    """A sample, and a function for standard normal noise that entities share in part."""
+    truth = (rng.random(cell.rows) < cell.share).astype(int)
+    entity = weight = None
+    if cell.design == "grouped":
+        entity = rng.integers(cell.rows // ENTITY_ROWS, size=cell.rows)
+        own = rng.random(cell.rows) < cell.share
+        truth = np.where(rng.random(cell.rows) < 0.7, own[entity], truth)
+    elif cell.design != "plain":
+        weight = rng.lognormal(0, 0.6, cell.rows)
+        weight *= np.where(truth, 1, NEGATIVE_WEIGHT) if cell.design == "by label" else 1
+
+    def noise(*columns):
+        fresh, shared = rng.normal(size=(2, cell.rows, *columns))
+        return fresh if entity is None else np.sqrt(0.6) * fresh + np.sqrt(0.4) * shared[entity]
+
+    return Sample(truth, 2, weight, None, entity), noise
+
+
+def one_run(cell, rng):
+    """Every interval of one sample, and the true AUC of its cross-validated models."""
+    sample, noise = draw(cell, rng)
+    truth, rows, seed = sample.truth, np.arange(cell.rows), int(rng.integers(2**31))
+    if truth.min() == truth.max():
+        return {}, None
+
+    def judged(x, sample=sample):
+        scores = Predictions(rows, None, posterior(x, cell.prevalence), "probability")
+        return judge(sample, scores, (x >= APART / 2).astype(int), cell.prevalence, seed)
+
+    def area(judged):
+        return measure(judged, [METRICS["roc_auc"]]).overall["roc_auc"]
+
+    x = APART * truth + noise()
+    first = judged(x)
+    figures = measure(first).overall
+    fpr, tpr = first.table.flagged / first.table.totals[:, None]
+    recall = np.array([np.append(0, tpr)[np.searchsorted(fpr, 0.2, side="right")]])
+    low, high = first.binned.roc_band(np.array([0.2]), recall)
+    figures["band"] = estimate(recall[0], (low[0], high[0]), 0)
+
+    blurred = x + np.sqrt(0.5) * noise()
+    second = judged(blurred)
+    influence = paired.auc_influence(first) - paired.auc_influence(second)
+    areas = figures["roc_auc"], area(second)
+    figures["auc_difference"] = paired.auc_difference(sample, *areas, influence)[0]
+    labels = [(each >= APART / 2).astype(int) for each in (x, blurred)]
+    figures["accuracy_difference"] = paired.accuracy_difference(sample, *labels)[0]
+
+    other, other_noise = draw(cell, rng)
+    if (later := area(judged(APART * other.truth + other_noise(), other))).value is not None:
+        figures["auc_change"] = difference(figures["roc_auc"], later)
+
+    side = (rows if sample.entity is None else sample.entity) % 2
+    flags = (x >= APART / 2 + 0.4 * side).astype(int)
+    slices = [count_outcomes(sample.take(rows[side == s]), flags[side == s]) for s in (0, 1)]
+    figures["parity_ratio"] = parity.demographic_parity_ratio(slices)
+    figures["odds_difference"] = parity.equalized_odds_difference(slices)
+
+    classes = np.where(truth == 1, 1, 2 * rng.integers(2, size=cell.rows))
+    scores, named = three_class_scores(noise(3) + APART * np.eye(3)[classes], cell.prevalence)
+    many = judge(
+        replace(sample, truth=classes, classes=3),
+        Predictions(rows, named, scores, "probability"),
+        named,
+        seed=seed,
+    )
+    macro = measure(many, [METRICS[key] for key in ("f1", "roc_auc", "average_precision")])
+    figures |= {f"macro_{key}": figure for key, figure in macro.overall.items()}
+
+    figures["cv_auc"], true_area = cross_validated(sample, noise)
+    return figures, true_area
+
+
+def cross_validated(sample, noise):
+    """Ten folds of a nearest-mean classifier on five features, one of which matters."""
+    truth = sample.truth
+    points = noise(5)
+    points[:, 0] += APART * truth
+    fold = np.argsort(np.argsort(truth, kind="stable")) if sample.entity is None else sample.entity
+    values, true = [], []
+    for held in (fold % 10 == index for index in range(10)):
+        if len(set(truth[held])) < 2 or len(set(truth[~held])) < 2:
+            continue
+        means = [points[~held & (truth == k)].mean(axis=0) for k in (0, 1)]
+        direction = (means[1] - means[0]) / np.linalg.norm(means[1] - means[0])
+        scores = Predictions(np.flatnonzero(held), None, points[held] @ direction, "higher")
+        weight = None if sample.weight is None else sample.weight[held]
+        values.append(skill(truth[held], weight, scores))
+        true.append(ndtr(APART * direction[0] / np.sqrt(2)))
+    if len(values) < 2:
+        return None, None
+    return estimate(np.mean(values), nadeau_bengio(values, 1 / 9), 0), np.mean(true)
+
+
+def cell_coverage(cell, truths, runs, seed):
+    """Per method, the share of intervals that held the truth. Undefined figures are left out."""
+    rng = np.random.default_rng(
+        [seed, cell.rows, int(cell.share * 100), DESIGNS.index(cell.design)]
+    )
+    held = defaultdict(list)
+    for _ in range(runs):
+        figures, true_area = one_run(cell, rng)
+        for method, keys in METHODS.items():
+            for key in keys:
+                figure, true = figures.get(key), truths.get(key, true_area)
+                if figure is not None and figure.low is not None:
+                    held[method].append(figure.low <= true <= figure.high)
+    return {method: np.mean(hits) for method, hits in held.items()}
+
+
+def print_table(coverage):
+    print(
+        f"| Method | Mean | {' | '.join(DESIGNS)} | Worst cell | Small cells | Worst small cell |"
+    )
+    print("|---|--:|--:|--:|--:|--:|---|--:|---|")
+    for method in METHODS:
+        large, small = (
+            {c: of[method] for c, of in coverage.items() if c.large_enough == kind and method in of}
+            for kind in (True, False)
+        )
+        by_design = [np.mean([v for c, v in large.items() if c.design == d]) for d in DESIGNS]
+        columns = [f"{value:.1%}" for value in (np.mean(list(large.values())), *by_design)]
+        columns.append(f"{min(large.values()):.0%} ({min(large, key=large.get)})")
+        if small:
+            columns.append(f"{np.mean(list(small.values())):.1%}")
+            columns.append(f"{min(small.values()):.0%} ({min(small, key=small.get)})")
+        print(f"| {method} | {' | '.join(columns)} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=300, help="samples per cell")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--large-only", action="store_true")
+    options = parser.parse_args()
+    cells = [Cell(*each) for each in itertools.product(ROWS, SHARES, DESIGNS)]
+    cells = [cell for cell in cells if cell.large_enough or not options.large_only]
+    truths = {p: true_values(p) for p in {cell.prevalence for cell in cells}}
+    outcomes = Parallel(options.jobs)(
+        delayed(cell_coverage)(cell, truths[cell.prevalence], options.runs, options.seed)
+        for cell in cells
+    )
+    print_table(dict(zip(cells, outcomes, strict=True)))
+
+
+if __name__ == "__main__":
+    main()
