@@ -10,7 +10,8 @@ import numpy as np
 
 from reportgen.data.dataset import Dataset
 from reportgen.errors import InputError
-from reportgen.models.answers import joined
+from reportgen.models.answers import Fitted, joined
+from reportgen.models.cluster import cluster_crew
 from reportgen.models.coefficients import with_coefficients
 from reportgen.models.fitting import Examples, FoldFit, HoldoutFit, fit_fold, fit_holdout
 from reportgen.models.folds import Fold, cut_folds
@@ -22,9 +23,10 @@ from reportgen.models.parts import cut_predictions, describe_split
 from reportgen.models.problems import caught_warnings, merge_problems
 from reportgen.models.recipes import Recipe, make_recipe
 from reportgen.models.tables import as_arrays, as_frame
-from reportgen.models.workers import Task, hire, run_tasks
+from reportgen.models.workers import ALONE, Task, hire, run_tasks
 from reportgen.predictions import Candidate, Codes, Predictions, Trial
 from reportgen.progress import Progress
+from reportgen.results.model import Features
 from reportgen.results.split import Folds
 from reportgen.settings import ModelSettings, Settings
 
@@ -63,20 +65,23 @@ def train_models(
     total = len(entries) * per_model + entries[0].is_audited + len(layout.samples)
     progress("Fitting", 0, total)
 
-    # The hold-out fits go first: they fail early, and their time tells whether workers will pay.
-    start = perf_counter()
-    first: list[Task] = [(fit_holdout, e.examples, e.recipe, train, test) for e in entries]
-    fits = list(_reported(run_tasks(first), progress, 0, total))
-    seconds = (perf_counter() - start) * (total - len(entries)) / len(entries)
-
-    tasks = [
-        task
-        for entry, fit in zip(entries, fits, strict=True)
-        for task in _further_tasks(entry, fit, layout, settings.seed)
-    ]
     threads = all(entry.recipe.is_thread_safe for entry in entries)
-    crew = hire(settings.jobs, len(tasks), seconds, 8 * dataset.features.size, threads)
-    results = iter(list(_reported(run_tasks(tasks, crew), progress, len(entries), total)))
+    with cluster_crew(settings.cluster, [entry.examples for entry in entries], threads) as remote:
+        # The hold-out fits go first: they fail early, and their time tells if workers will pay.
+        start = perf_counter()
+        first: list[Task] = [(fit_holdout, e.examples, e.recipe, train, test) for e in entries]
+        fits = list(_reported(run_tasks(first, remote or ALONE), progress, 0, total))
+        seconds = (perf_counter() - start) * (total - len(entries)) / len(entries)
+
+        tasks = [
+            task
+            for entry, fit in zip(entries, fits, strict=True)
+            for task in _further_tasks(entry, fit, layout, settings.seed)
+        ]
+        crew = remote or hire(
+            settings.jobs, len(tasks), seconds, 8 * dataset.features.size, threads
+        )
+        results = iter(list(_reported(run_tasks(tasks, crew), progress, len(entries), total)))
     candidates = tuple(
         _candidate(entry, fit, results, layout, dataset, settings)
         for entry, fit in zip(entries, fits, strict=True)
@@ -146,10 +151,15 @@ def _further_tasks(entry: _Entry, fit: HoldoutFit, layout: _Layout, seed: int) -
     for title, fold in (layout.folds | layout.inner_folds).items():
         yield fit_fold, examples, recipe, fold, title
     if entry.is_audited:
-        table, truth, weight = examples.table, examples.truth, examples.weight
-        yield permutation_importance, table, fit.model, fit.test, truth, weight, seed
+        yield _importance, examples, fit.model, fit.test, seed
         for rows in layout.samples:
             yield fit_point, examples, recipe, rows, layout.holdout.test
+
+
+def _importance(examples: Examples, model: Fitted, test: Predictions, seed: int) -> Features:
+    return permutation_importance(
+        examples.table, model, test, examples.truth, examples.weight, seed
+    )
 
 
 def _candidate(

@@ -1,21 +1,23 @@
 """Run tasks through joblib, on as many workers as pay for themselves."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pickle import PicklingError
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from reportgen.errors import InputError
 from reportgen.models.import_paths import LIBRARIES
 
 Task = tuple[Callable[..., Any], *tuple[Any, ...]]
-"""A function and its arguments. They stay apart so that a backend can send a table only once."""
+"""A function, the table and further arguments. A cluster is sent each table only once."""
 
 # The seconds of work from which workers win. A new process must first import scikit-learn.
 _WORTH_THREADS = 0.5
@@ -28,9 +30,13 @@ _COPIES_BUDGET = 1_000_000_000
 class Crew:
     workers: int = 1
     threads: bool = False
+    """Whether the tasks can share a process."""
+    cluster: Any = None
+    """A joblib backend."""
 
 
 ALONE = Crew()
+_TURN = threading.Lock()
 
 
 def hire(jobs: int | None, tasks: int, seconds: float, table_bytes: int, threads: bool) -> Crew:
@@ -46,15 +52,20 @@ def run_tasks(tasks: Sequence[Task], crew: Crew = ALONE) -> Iterator[Any]:
     """Each task's result, in order."""
     parallel = Parallel(
         n_jobs=crew.workers,
+        backend=crew.cluster,
         prefer="threads" if crew.threads else "processes",
         return_as="generator",
         batch_size=1,
+    )
+    shared = crew.cluster is not None and not crew.threads
+    calls = (
+        delayed(_run)(table, _Call(function, rest, shared)) for function, table, *rest in tasks
     )
     done = 0
     try:
         # BLAS has one limit for the whole process, which must outlast every thread's task.
         with _thread_pools().limit(limits=1):
-            for result in parallel(delayed(_on_one_core)(*task) for task in tasks):
+            for result in parallel(calls):
                 done += 1
                 yield result
     except PicklingError:
@@ -69,10 +80,24 @@ def run_tasks(tasks: Sequence[Task], crew: Crew = ALONE) -> Iterator[Any]:
         ) from error
 
 
-def _on_one_core(function: Callable[..., Any], *arguments: Any) -> Any:
+@dataclass(frozen=True)
+class _Call:
+    """A task without its table. Dask would scatter a bare array to one worker, which may die."""
+
+    function: Callable[..., Any]
+    arguments: list[Any]
+    takes_turns: bool
+    """Set when a cluster's threads must not run two such fits at once."""
+
+
+def _run(table: object, call: _Call) -> Any:
     """The number of threads changes the order of sums, so it must not depend on `jobs`."""
-    with _thread_pools().limit(limits=1):
-        return function(*arguments)
+    with (
+        _TURN if call.takes_turns else nullcontext(),
+        _thread_pools().limit(limits=1),
+        parallel_config(backend="threading"),
+    ):
+        return call.function(table, *call.arguments)
 
 
 def _thread_pools() -> Any:
