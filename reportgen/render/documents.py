@@ -2,14 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError
 from reportgen.progress import Progress, silent
-from reportgen.render.figures import draw
-from reportgen.render.html import to_html
+from reportgen.render.figures import FIGURE_NAMES, draw
+from reportgen.render.html import context, to_html
 from reportgen.render.metrics import cell_text, to_csv
 from reportgen.render.pdf import to_pdf
+from reportgen.render.templating import fill
 from reportgen.results.audit import Results
 from reportgen.results.storage import RESULTS_FILE, to_json
 
@@ -17,7 +19,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 METRICS_FILE = "metrics.csv"
-FILE_OF_FORMAT = {"html": "report.html", "pdf": "report.pdf", "predictions": "predictions.csv"}
+FILE_OF_FORMAT = {
+    "html": "report.html",
+    "pdf": "report.pdf",
+    "md": "summary.md",
+    "junit": "junit.xml",
+    "predictions": "predictions.csv",
+}
+FIGURES_FOLDER = "figures"
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,10 @@ class Documents:
 
 
 def file_names(formats: Collection[str]) -> list[str]:
-    return [*(FILE_OF_FORMAT[name] for name in formats), METRICS_FILE, RESULTS_FILE]
+    """Every file that these formats may write. Which figures there are depends on the results."""
+    names = [FILE_OF_FORMAT[name] for name in formats if name != "svg"]
+    figures = [_figure_file(name) for name in FIGURE_NAMES] if "svg" in formats else []
+    return [*names, *figures, METRICS_FILE, RESULTS_FILE]
 
 
 def make_documents(
@@ -36,17 +48,25 @@ def make_documents(
     formats: Collection[str],
     predictions: bytes | None = None,
     progress: Progress = silent,
+    template: Path | None = None,
 ) -> Documents:
+    """`template` is a folder of templates that override the built-in ones."""
     if "predictions" in formats and predictions is None:
         raise InputError(
             "The results hold no rows, so predictions.csv cannot be made from them. "
             "Ask for that format when you run the audit."
         )
     contents: dict[str, bytes | None] = {"predictions": predictions}
-    failure = None
-    if "html" in formats or "pdf" in formats:
+    figures, failure = {}, None
+    for name in ("md", "junit"):
+        if name in formats:
+            text = fill(FILE_OF_FORMAT[name], context(results), template)
+            contents[name] = f"{text.strip()}\n".encode()
+    if any(name in formats for name in ("html", "pdf", "svg")):
         progress("Drawing", 0, 1)
-        html = to_html(results, draw(results))
+        figures = draw(results)
+    if "html" in formats or "pdf" in formats:
+        html = to_html(results, figures, template)
         contents["html"] = html.encode()
         if "pdf" in formats:
             progress("Typesetting", 0, 1)
@@ -55,6 +75,8 @@ def make_documents(
             except Exception as error:
                 failure = error
     files = {FILE_OF_FORMAT[name]: body for name in formats if (body := contents.get(name))}
+    if "svg" in formats:
+        files |= {_figure_file(name): f"{plot.svg}\n".encode() for name, plot in figures.items()}
     files |= {METRICS_FILE: to_csv(results).encode(), RESULTS_FILE: to_json(results)}
     return Documents(files, failure)
 
@@ -66,3 +88,7 @@ def predictions_csv(table: "pd.DataFrame") -> bytes:
         for name, column in table.select_dtypes("category").items()
     }
     return table.assign(**safe).to_csv(index=False, lineterminator="\r\n").encode()
+
+
+def _figure_file(name: str) -> str:
+    return f"{FIGURES_FOLDER}/{name}.svg"

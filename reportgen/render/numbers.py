@@ -1,18 +1,29 @@
 """Numbers as the report prints them: no more digits than their interval supports."""
 
 import math
+import operator
 import re
 from collections.abc import Iterable
 from statistics import median_low
 
 from reportgen.results.estimate import Estimate, Unit
+from reportgen.results.gates import Gate
 
 DASH = "—"
 MINUS = "−"
+_POINTS = "\N{NO-BREAK SPACE}pts"
 
 # The fewest and the most decimal places, after a percentage is multiplied by 100.
 _PLACES: dict[Unit, tuple[int, int]] = {"percent": (0, 2), "decimal": (2, 4), "ratio": (0, 3)}
 _ROUNDING_NOISE = 1e-10
+_HOLDS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 
 def value(figure: Estimate, unit: Unit) -> str:
@@ -68,6 +79,52 @@ def counted(total: float, one: str, many: str | None = None, beside: float = 0) 
 def signed(text: str) -> str:
     """A formatted change, with a plus sign if it is a rise."""
     return f"+{text}" if text[0].isdigit() and text.strip("0.%") else text
+
+
+def shift(difference: Estimate, unit: Unit) -> str:
+    """A change with its sign. One between percentages is in points, never in per cent."""
+    return signed(value(difference, unit)).replace("%", _POINTS)
+
+
+def shift_interval(difference: Estimate, unit: Unit) -> str:
+    """Both ends of a change, such as "−4 to +2 pts"; empty if it has no interval."""
+    if difference.value is None or difference.low is None or difference.low == difference.high:
+        return ""
+    ends = (difference.low, difference.high)
+    low, high = (signed(number(end, unit, [difference])) for end in ends)
+    return f"{low.removesuffix('%')} to {high}".replace("%", _POINTS)
+
+
+def gate_figure(gate: Gate) -> str:
+    """The gate's figure, which is what it compares unless it names an end of the interval."""
+    if gate.end is None and gate.compared is not None:
+        return compared(gate)
+    return (shift if gate.change else value)(gate.figure, gate.unit)
+
+
+def gate_interval(gate: Gate) -> str:
+    """The figure's interval, with the end that the gate names as `compared` gives it."""
+    text = (shift_interval if gate.change else interval)(gate.figure, gate.unit)
+    if not text or gate.end is None or gate.compared is None:
+        return text
+    low, high = re.split("–| to ", text)
+    low, high = (compared(gate), high) if gate.end == "low" else (low, compared(gate))
+    return f"{low.removesuffix('%').removesuffix(_POINTS)}{' to ' if ' to ' in text else '–'}{high}"
+
+
+def compared(gate: Gate) -> str:
+    """The number held against the limit, with enough digits to show which side it is on."""
+    text = number(gate.compared, gate.unit, [gate.figure])
+    if gate.compared is None:
+        return text
+    holds, scale = _HOLDS[gate.operator], 100 if gate.unit == "percent" else 1
+    outcome = holds(gate.compared, gate.limit)
+    for places in range(len(text.rstrip("%").partition(".")[2]) + 1, 14):
+        shown = float(re.sub("[<>,%]", "", text).replace(MINUS, "-"))
+        if holds(shown, round(scale * gate.limit, 13)) == outcome:
+            break
+        text = _with_minus(f"{scale * gate.compared:,.{places}f}{'%' * (scale == 100)}")
+    return signed(text).replace("%", _POINTS) if gate.change else text
 
 
 def significant(amount: float, digits: int = 4) -> str:

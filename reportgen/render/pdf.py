@@ -10,6 +10,7 @@ from types import ModuleType
 
 from reportgen.errors import InputError, listed
 from reportgen.results.audit import Results
+from reportgen.results.storage import RESULTS_FILE, to_json
 
 _PANGO_COMMANDS = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -31,6 +32,7 @@ def to_pdf(html: str, results: Results) -> bytes:
         try:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher).render()
             document.metadata.created = results.provenance.created.isoformat(timespec="seconds")
+            document.metadata.attachments = [_attached(weasyprint, results)]
             pdf: bytes = document.write_pdf()
         except weasyprint.urls.FatalURLFetchingError as error:
             raise InputError(
@@ -43,6 +45,17 @@ def to_pdf(html: str, results: Results) -> bytes:
         raise RuntimeError(f"The PDF could not be typeset: {errors[0]}")
     _warn_of_missing_glyphs(records)
     return pdf
+
+
+def _attached(weasyprint: ModuleType, results: Results) -> object:
+    return weasyprint.Attachment(
+        file_obj=io.BytesIO(to_json(results)),
+        name=RESULTS_FILE,
+        description="The results that this report was made from",
+        created=results.provenance.created,
+        modified=results.provenance.created,
+        relationship="Source",
+    )
 
 
 def _weasyprint() -> ModuleType:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from reportgen.results.data import Class
 from reportgen.results.estimate import Estimate, Figures, MetricInfo
+from reportgen.results.gates import Gate
 from reportgen.results.performance import Cell, Fold
 from reportgen.results.probes import Slice
 
@@ -53,6 +54,11 @@ def reasons(rows: Sequence[Figures], keys: Iterable[str]) -> list[str]:
     """Each distinct reason for a dash in a table."""
     figures = (figure for key in keys for figure in column(rows, key))
     return list(dict.fromkeys(f.reason for f in figures if f.value is None and f.reason))
+
+
+def failed_first(gates: Iterable[Gate]) -> list[Gate]:
+    """Failed, then not judged, then passed; otherwise in the order given."""
+    return sorted(gates, key=lambda gate: {"failed": 0, "passed": 2}.get(gate.status, 1))
 
 
 def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:

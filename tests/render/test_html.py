@@ -10,7 +10,8 @@ import sys
 import pytest
 
 from reportgen.render.figures import draw
-from reportgen.render.html import curled, to_html
+from reportgen.render.html import to_html
+from reportgen.render.prose import curled
 from reportgen.results.audit import Results
 from reportgen.results.review import Finding
 

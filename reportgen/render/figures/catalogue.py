@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from reportgen.render.figures import (
+    MOST_SLICE_COLUMNS,
     classes,
     confusion,
     forest,
@@ -25,7 +26,6 @@ Drawings = Iterator[tuple[str, Callable[[], Sheet]]]
 _MANY_CLASSES = 9
 """From here on the report's tables are too large to read at a glance."""
 _MOST_CLASSES_MAPPED = 60
-_MOST_SLICE_COLUMNS = 6
 
 
 def jobs(results: Results) -> dict[str, Callable[[], Plot]]:
@@ -109,7 +109,7 @@ def _classes(results: Results, model: ModelResults) -> Drawings:
 def _slices(results: Results, model: ModelResults) -> Drawings:
     # Averaged over many classes, the false positive rate is always small and says little.
     keys = ["roc_auc", "recall", *(["fpr"] if len(results.data.classes) == 2 else []), "accuracy"]
-    for index, slicing in enumerate(model.slices[:_MOST_SLICE_COLUMNS]):
+    for index, slicing in enumerate(model.slices[:MOST_SLICE_COLUMNS]):
         defined = [key for key in keys if _defined(key, [part.figures for part in slicing.slices])]
         if metrics := {key: results.glossary[key] for key in defined[:3]}:
             yield f"slices_{index}", partial(forest.slices, slicing, model.test, metrics)

@@ -1,0 +1,48 @@
+"""The filters that templates have besides Jinja's own."""
+
+from collections.abc import Callable
+
+from reportgen.render import embedding, escaping, numbers, prose, runs, tables
+
+_FUNCTIONS: tuple[Callable[..., object], ...] = (
+    embedding.font_uri,
+    embedding.svg_uri,
+    escaping.code,
+    numbers.coefficient,
+    numbers.compared,
+    numbers.count,
+    numbers.counted,
+    numbers.frequency,
+    numbers.gate_figure,
+    numbers.gate_interval,
+    numbers.interval,
+    numbers.moment,
+    numbers.number,
+    numbers.p_clause,
+    numbers.percent,
+    numbers.shift,
+    numbers.shift_interval,
+    numbers.signed,
+    numbers.significant,
+    numbers.value,
+    prose.curled,
+    prose.lower_first,
+    prose.setting,
+    prose.upper_first,
+    runs.link,
+    tables.beside,
+    tables.column,
+    tables.complement,
+    tables.failed_first,
+    tables.fold_names,
+    tables.labels,
+    tables.largest,
+    tables.matrix,
+    tables.mistakes,
+    tables.needing,
+    tables.picked,
+    tables.present,
+    tables.reasons,
+    tables.weakest_first,
+)
+FILTERS = {function.__name__: function for function in _FUNCTIONS}

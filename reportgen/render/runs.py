@@ -1,0 +1,25 @@
+"""Arranges a history's runs for its trends and its index."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from reportgen.results.history import Run, Subject
+
+
+def by_subject(runs: Iterable[Run]) -> list[list[Run]]:
+    """Each subject's runs, oldest first. The subject of the latest run comes first."""
+    groups: dict[Subject, list[Run]] = {}
+    for run in sorted(runs, key=lambda run: (run.number, run.created, run.id), reverse=True):
+        groups.setdefault(run.subject, []).append(run)
+    return [group[::-1] for group in groups.values()]
+
+
+def baseline_of(runs: Sequence[Run]) -> Run | None:
+    """The run that the next one will be compared with."""
+    started = [run for run in runs if run.new_baseline]
+    return started[-1] if started else next((run for run in runs if run.verdict != "fail"), None)
+
+
+def link(run: Run, document: str) -> str:
+    """A run's document, from the index. No name can make this another site's address."""
+    return f"{quote(run.id, safe='', errors='replace')}/{quote(document, errors='replace')}"

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+{# One test case per gate, in the order given. #}
+{% import "verdict.html" as v with context %}
+{% set failures = results.gates | selectattr("status", "eq", "failed") | list | length %}
+{% set skipped = results.gates | selectattr("status", "in", ("not_run", "waived")) | list | length %}
+{% set totals %}tests="{{ results.gates | length }}" failures="{{ failures }}" errors="0" skipped="{{ skipped }}"{% endset %}
+{% macro outcome(gate) %}
+{% if gate.compared is not none %}
+{{ "The change" if gate.change else "The figure" }}{% if gate.where %} for {{ gate.where }}{% endif %} is {{ gate | gate_figure }}{% if gate | gate_interval %} (95% interval {{ gate | gate_interval }}){% endif %}.{{ " " if v.remark(gate) }}
+{%- endif %}{{ v.remark(gate) }}
+{%- endmacro %}
+<testsuites name="reportgen" {{ totals }}>
+  <testsuite name="{{ results.title }}" {{ totals }} time="0" timestamp="{{ results.provenance.created.isoformat()[:19] }}">
+{% for gate in results.gates %}
+    <testcase classname="reportgen.{{ model.info.name }}" name="{{ gate.text }}" time="0">
+{% if gate.status == "failed" %}
+      <failure type="gate" message="{{ outcome(gate) }}">Required: {{ gate.description }}. {{ outcome(gate) }}</failure>
+{% elif gate.status == "passed" %}
+      <system-out>Required: {{ gate.description }}. {{ outcome(gate) }}</system-out>
+{% else %}
+      <skipped message="{{ v.STATUS[gate.status] }}. {{ v.remark(gate) }}"/>
+{% endif %}
+    </testcase>
+{% endfor %}
+  </testsuite>
+</testsuites>
