@@ -46,18 +46,18 @@ def probe_drift(
         scored = _scores(halves[0]), _scores(halves[1])
     else:
         return None
-    sizes = [sample.take(rows).rows for rows in sides]
-    if min(sizes) < LEAST_ROWS:
-        return None
 
     most = row_budget(dataset.features.shape[1])
     drawn = [rows[_draw(sample, rows, most, seed)] for rows in sides]
+    if min(map(len, drawn)) < LEAST_ROWS:
+        return None
     bare = [_side(sample, rows) for rows in drawn]
 
     def filled(columns: list[Floats]) -> list[Side]:
         return [replace(side, values=column) for side, column in zip(bare, columns, strict=True)]
 
-    labels = category_shift(*filled([dataset.truth[rows].astype(float) for rows in drawn]))
+    # Labels are read from all rows, since a sample holds too few of a rare class.
+    labels = category_shift(*(_labels(sample.take(rows)) for rows in sides))
     tested: list[tuple[str, Kind, tuple[float, float]]] = [
         (dataset.summary.target, "label", labels)
     ]
@@ -74,9 +74,10 @@ def probe_drift(
             score_sides.append(replace(_side(sample, rows[places]), values=scores[places]))
         tested.append((first.info.name, "score", number_shift(*score_sides)))
 
-    rarest = float(sample.take(sides[0]).shares.min())
-    # A rare class that grows by half has drifted, however small its share.
-    matters = {"label": min(LABELS_MATTER, max(rarest / 2, 0.005) if sample.classes == 2 else 1)}
+    matters = {"label": LABELS_MATTER}
+    if sample.classes == 2:
+        # A rare class that grows by half has drifted, however small its share.
+        matters["label"] = min(LABELS_MATTER, float(sample.take(sides[0]).shares.min()) / 2)
     shifts = [
         Shift(
             name=name,
@@ -93,9 +94,9 @@ def probe_drift(
     kept = [s for rank, s in enumerate(shifts) if rank < KEPT or s.drifted or s.kind != "feature"]
     return Drift(
         between=between,
-        earlier_rows=sizes[0],
-        later_rows=sizes[1],
-        sampled=max(sizes) > most,
+        earlier_rows=len(drawn[0]),
+        later_rows=len(drawn[1]),
+        sampled=any(sample.take(rows).rows > most for rows in sides),
         shifts=tuple(kept),
     )
 
@@ -107,6 +108,13 @@ def _draw(sample: Sample, rows: Codes, most: int, seed: int) -> Codes:
 def _side(sample: Sample, rows: Codes) -> Side:
     tally = replace(sample.take(rows), count=None).tally
     return Side(np.empty(0), tally.weight, tally.effective_size(tally.rows > 0))
+
+
+def _labels(sample: Sample) -> Side:
+    tally = sample.by_class
+    return Side(
+        np.arange(sample.classes, dtype=float), tally.weight, tally.effective_size(tally.rows > 0)
+    )
 
 
 def _scores(predictions: Predictions) -> tuple[Codes, Floats] | None:

@@ -1,38 +1,53 @@
 """Test rows that the model has already seen in training."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.data.dataset import Dataset
-from reportgen.predictions import Codes
-from reportgen.probes.sampling import values
+from reportgen.predictions import Codes, Floats
+from reportgen.probes.sampling import draw, values
 from reportgen.results.probes import Duplicates
+
+MOST_MATCHES = 2_000
+NEAR_COLUMNS = 2
+"""One would not do: rows that share their few-valued columns differ in a lone measurement."""
+
+Keys = NDArray[np.uint64]
 
 
 def probe_duplicates(
     dataset: Dataset, train: Codes, test: Codes, error_rate: float, seed: int
 ) -> Duplicates | None:
-    """The share of test rows that repeat a training row, beside the share to expect anyway.
+    """The share of test rows that repeat a training row, beside the most that chance explains.
 
-    Two things bound the second. Shuffling each column on its own shows what few distinct values
-    give. And rows that match by chance disagree on the label at least as often as a good model
-    errs, where true copies never do.
+    Three things speak for chance. Shuffling each column on its own shows what few distinct values
+    give. Rows that match by chance tend to disagree on the label as often as a good model errs,
+    where copies never do. And they lie in a crowd of rows that almost match.
     """
-    if dataset.features.columns.empty:
+    features, truth = dataset.features, dataset.truth
+    if features.columns.empty:
         return None
-    twin = _twins(dataset.features, train, test, None)
+    count = np.ones(len(test)) if dataset.count is None else dataset.count[test]
+    total = float(count.sum())
+    twin = _twins(features, train, test, None)
     matched = twin >= 0
-    share = float(matched.mean())
-    if share == 0:
+    rows = float(count @ matched)
+    if rows == 0:
         return Duplicates(rows=0, share=0, by_chance=0)
-    shuffled = _twins(dataset.features, train, test, np.random.default_rng(seed)) >= 0
-    conflicts = np.count_nonzero(dataset.truth[twin[matched]] != dataset.truth[test[matched]])
-    implied = (conflicts + 2 * math.sqrt(conflicts)) / max(error_rate * len(test), 1)
-    by_chance = max(float(shuffled.mean()), min(share, implied))
-    return Duplicates(rows=int(matched.sum()), share=share, by_chance=by_chance)
+
+    conflicts = float(count @ (matched & (truth[twin] != truth[test])))
+    by_chance = total * (conflicts + 2 * math.sqrt(conflicts)) / max(error_rate * total, 1)
+    if by_chance < rows:
+        shuffled = _twins(features, train, test, np.random.default_rng(seed)) >= 0
+        by_chance = max(by_chance, float(count @ shuffled))
+    if by_chance < rows:
+        places, _ = draw(int(matched.sum()), count[matched], MOST_MATCHES, seed)
+        by_chance = max(by_chance, rows * _crowded(features, train, test[matched][places]))
+    return Duplicates(rows=round(rows), share=rows / total, by_chance=min(rows, by_chance) / total)
 
 
 def _twins(
@@ -40,21 +55,50 @@ def _twins(
 ) -> Codes:
     """For each test row, a training row with the same features, or -1."""
     alive = np.concatenate([train, test])
-    trained = np.arange(len(alive)) < len(train)
     places = np.arange(len(alive))
-    keys: NDArray[np.uint64] = np.zeros(len(alive), dtype=np.uint64)
+    keys: Keys = np.zeros(len(alive), dtype=np.uint64)
     for done, name in enumerate(features.columns, start=1):
         rows = (
             alive if shuffle is None else shuffle.choice(len(features), len(alive), replace=False)
         )
-        column = np.nan_to_num(values(features, name, rows)[0] + 0.0, nan=np.inf)
-        keys = pd.util.hash_array(keys ^ column.view(np.uint64))
+        keys += _hashed(values(features, name, rows)[0], done)
         # Rows with no twin so far never gain one, and a few columns rule out nearly all.
         if done & (done - 1) == 0 and done > 1:
             kept = pd.Index(keys).duplicated(keep=False)
-            alive, trained, places, keys = alive[kept], trained[kept], places[kept], keys[kept]
+            alive, places, keys = alive[kept], places[kept], keys[kept]
+            if not len(alive):
+                break
+    trained = places < len(train)
     known, first = np.unique(keys[trained], return_index=True)
     found = pd.Index(known).get_indexer(pd.Index(keys[~trained]))
     twin = np.full(len(test), -1)
     twin[places[~trained][found >= 0] - len(train)] = alive[trained][first[found[found >= 0]]]
     return twin
+
+
+def _crowded(features: pd.DataFrame, train: Codes, matches: Codes) -> float:
+    """The share of `matches` from which a change in one column leads to other training rows."""
+    rows = np.concatenate([matches, train])
+
+    def columns() -> Iterator[Keys]:
+        for place, name in enumerate(features.columns, start=1):
+            yield _hashed(values(features, name, rows)[0], place)
+
+    def sharing(keys: Keys) -> Codes:
+        """For each match, the number of training rows with its key."""
+        distinct, codes = np.unique(keys[: len(matches)], return_inverse=True)
+        found = pd.Index(distinct).get_indexer(pd.Index(keys[len(matches) :]))
+        return np.bincount(found[found >= 0], minlength=len(distinct))[codes]
+
+    # A key is a sum over columns, so taking one away gives the key of all the others.
+    whole = sum(columns(), np.zeros(len(rows), dtype=np.uint64))
+    exact = sharing(whole)
+    near = sum(sharing(whole - column) > exact for column in columns())
+    return float(np.mean(near >= NEAR_COLUMNS))
+
+
+def _hashed(column: Floats, place: int) -> Keys:
+    """Equal for equal values of one column. Gaps are equal, and so are the two zeros."""
+    bits = np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64)
+    hashed: Keys = pd.util.hash_array(bits + pd.util.hash_array(np.array([place])))
+    return hashed

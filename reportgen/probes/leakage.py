@@ -11,6 +11,7 @@ from reportgen.stats.table import sort_scores
 from reportgen.stats.tally import Sample
 
 LEAST_OF_A_CLASS = 10
+MOST_CLASSES = 50
 KEPT = 5
 
 
@@ -19,7 +20,8 @@ def probe_leakage(dataset: Dataset, seed: int) -> Leakage | None:
     if dataset.features.columns.empty:
         return None
     sizes = [each.rows for each in dataset.summary.classes]
-    judged = [index for index, size in enumerate(sizes) if size >= LEAST_OF_A_CLASS]
+    commonest = sorted(range(len(sizes)), key=lambda index: -sizes[index])[:MOST_CLASSES]
+    judged = [index for index in commonest if sizes[index] >= LEAST_OF_A_CLASS]
     if len(judged) < 2:
         return None
     # Each class is sampled apart, so that a rare one keeps all its rows.
@@ -40,7 +42,7 @@ def probe_leakage(dataset: Dataset, seed: int) -> Leakage | None:
         for name in dataset.features.columns
     ]
     lone.sort(key=lambda each: -each.roc_auc)
-    sampled = any(sizes[index] > most for index in judged)
+    sampled = len(rows) < sum(size for size in sizes if size >= LEAST_OF_A_CLASS)
     return Leakage(rows=len(rows), sampled=sampled, strongest=tuple(lone[:KEPT]))
 
 

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.data.dataset import Dataset
+from reportgen.data.identifiers import named_like_id
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.probes.conditions import LEAST_ROWS, Condition, conditions_on, rule_text
 from reportgen.probes.sampling import draw, halves, row_budget, values
+from reportgen.results.data import DataSummary, Feature
 from reportgen.results.probes import Segment, SegmentSearch
 from reportgen.stats.intervals import two_sided_p
 from reportgen.stats.label_methods import proportion
@@ -18,6 +20,10 @@ LEAST_TEST_ROWS = 200
 PAIRED_FEATURES = 20
 CANDIDATES = 3
 LEVEL = 0.005
+MATTERS = 0.1
+"""The least excess of errors that counts, or half of it if that doubles them."""
+PROMISING = 3
+"""The z-score that earns a rule a test on fresh rows."""
 
 Rule = tuple[Condition, ...]
 
@@ -26,7 +32,7 @@ def probe_segments(
     dataset: Dataset, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
 ) -> SegmentSearch | None:
     """`sample` and `decisions` are of the test rows. None where there is too little to search."""
-    features = dataset.summary.features
+    features = _describable(dataset.summary)
     if decisions is None or not features or sample.rows < LEAST_TEST_ROWS:
         return None
     places, sampled = draw(len(decisions), sample.count, row_budget(len(features)), seed)
@@ -61,6 +67,12 @@ def probe_segments(
     )
 
 
+def _describable(summary: DataSummary) -> list[Feature]:
+    """The features that a rule may name. A rule on an id would point at a person."""
+    group = summary.roles.get("group")
+    return [f for f in summary.features if f.name != group and not named_like_id(f.name)]
+
+
 def _chance_of_error(test: Predictions, decisions: Codes) -> Floats | None:
     if test.kind != "probability" or test.scores is None:
         return None
@@ -84,6 +96,8 @@ def _search(
     """The few rules, of one or two conditions, under which errors most exceed expectation."""
     weight = weight / weight.mean()
     surprise = (weight * (excess - max(0.0, float(weight @ excess) / len(rows)))).astype(np.float32)
+    # In standard deviations, so that a strength is a z-score however rare errors are.
+    surprise /= max(float(surprise.std()), 0.01)
 
     def indicators(conditions: list[Condition]) -> np.ndarray:
         held = [_inside((each,), columns, rows) for each in conditions]
@@ -107,7 +121,7 @@ def _search(
         # The diagonal holds the single conditions. A second one has to earn its place.
         scores -= 0.5 * (1 - np.eye(len(conditions)))
         first, second = np.unravel_index(np.argmax(scores), scores.shape)
-        if scores[first, second] < 2.5:
+        if scores[first, second] < PROMISING:
             break
         parts = {conditions[first], conditions[second]}
         rules.append(tuple(sorted(parts, key=lambda part: (part.feature.name, part.test))))
@@ -133,7 +147,7 @@ def _confirm(
     least_variance = fair * (1 - fair) / tally.effective_size(inside) if 0 < fair < 1 else 0
     variance = max(tally.variance(influence), least_variance, 1e-12)
     adjusted_p = min(1.0, tests * two_sided_p(gap / math.sqrt(variance)) / 2)
-    matters = gap >= 0.15 or (gap >= 0.05 and error >= 2 * fair)
+    matters = gap >= MATTERS or (gap >= MATTERS / 2 and error >= 2 * fair)
     if adjusted_p >= LEVEL or not matters:
         return None
     rest_error = float(other @ wrong)

@@ -23,6 +23,12 @@ class NotRun:
     reason: str
 
 
+ONE_CLASS = NotRun("the test rows hold only one class")
+NO_FEATURES = NotRun("no features were given")
+
+LEVEL = 0.005
+"""Of each check's test. Strict, so that all of them together rarely alarm a sound audit."""
+
 Outcome = Found | NotRun | None
 """None is a pass."""
 Check = Callable[[Results], Outcome]

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -58,8 +57,7 @@ def _joint_size(first: Side, second: Side) -> float:
 
 
 def _chi_squared_tail(statistic: float, degrees: int) -> float:
-    """By Wilson and Hilferty's (1931) cube root, which spares importing SciPy."""
-    variance = 2 / (9 * degrees)
-    return NormalDist(1 - variance, math.sqrt(variance)).cdf(
-        2 * (1 - variance) - math.cbrt(statistic / degrees)
-    )
+    """The finite series for whole degrees of freedom, which spares importing SciPy."""
+    half, odd = statistic / 2, degrees % 2
+    terms = (half**power / math.gamma(power + 1) for power in np.arange(odd / 2, degrees / 2))
+    return min(1.0, odd * math.erfc(math.sqrt(half)) + math.exp(-half) * float(sum(terms)))

@@ -3,10 +3,10 @@
 from reportgen.errors import listed
 from reportgen.render.numbers import count, counted, percent
 from reportgen.results.audit import Results
-from reportgen.review.check import Found, NotRun, Outcome, check, shown
+from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, shown
 
 ENOUGH_OF_A_CLASS = 30
-"""Below this, intervals were seen to miss more often than they claim."""
+"""The coverage study holds intervals to their 95% from this size up."""
 
 
 @check("Could every row be used?")
@@ -73,18 +73,20 @@ def small_sample(results: Results) -> Outcome:
     worth, rows, name = small[0]
     message = f'The test set has {counted(rows, "row")} of "{name}"'
     if round(worth) < rows:
-        message += f", worth about {counted(round(worth), 'independent row')}"
+        message += f", which may be worth as few as {counted(round(worth), 'independent row')}"
     if len(small) > 1:
-        message += f", and {len(small)} of its {len(sizes)} classes are small"
+        message += f"; {len(small)} of its {len(sizes)} classes are small"
     # With many classes, a few small ones leave the overall figures sound.
     minor = len(results.data.classes) > 2 and len(small) <= len(sizes) / 2
+    # With a training table the folds hold none of the test rows.
+    folds_help = results.models[0].cv and results.split.method != "table"
     return Found(
         "note" if minor else "warning",
         "Some classes have few test rows" if minor else "The test set is small",
-        f"{message}. With fewer than {ENOUGH_OF_A_CLASS} in a class, its intervals are wide and "
-        "can still be too narrow.",
+        f"{message}. With fewer than {ENOUGH_OF_A_CLASS} in a class, intervals can claim "
+        "more certainty than the rows give.",
         "Test on more rows before relying on these figures."
-        + (" Cross-validation uses more of them." if results.models[0].cv else ""),
+        + (" Cross-validation rests on more rows." if folds_help else ""),
         {"rows": rows, "effective_rows": worth},
     )
 
@@ -96,7 +98,7 @@ def class_imbalance(results: Results) -> Outcome:
     if "accuracy" not in model.test:
         return NotRun("there is no threshold, so no accuracy")
     if share == 1:
-        return NotRun("the test rows hold only one class")
+        return ONE_CLASS
     if share < 0.85:
         return None
     name = results.data.classes[results.test_shares.index(share)].name

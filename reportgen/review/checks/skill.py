@@ -1,15 +1,12 @@
 """Checks of the model: whether it has skill, and whether its answers mean what they say."""
 
-import math
-
 from reportgen.errors import listed
 from reportgen.render.numbers import number, percent
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
-from reportgen.stats.intervals import Z, reach
-
-ONE_CLASS = NotRun("the test rows hold only one class")
+from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, label, shown
+from reportgen.review.checks.calibration import off_by_bin, off_by_class
+from reportgen.stats.intervals import reach
 
 
 @check("Does the model do better than guessing?")
@@ -30,12 +27,17 @@ def no_skill(results: Results) -> Outcome:
     if figure.low > chance + 0.02 and figure.value >= chance + 0.05:
         return None
     useless = figure.high < chance + 0.15
+    remedy = (
+        "Check that the labels and the predictions belong to the same rows."
+        if model.info.origin == "given"
+        else "Check that the labels belong to these rows, and that the features bear on them."
+    )
     return Found(
         "critical" if useless else "warning",
         "The model does little or no better than guessing" if useless else "Skill is not shown",
         f"Its {label(results, key)} is {shown(results, key, figure)}, and guessing scores "
         f"{number(chance, results.glossary[key].unit)}.",
-        "Check that the labels and the predictions belong to the same rows."
+        remedy
         if useless
         else "Test on more rows: these cannot tell a useful model from a useless one.",
         {key: figure.value, "guessing": chance},
@@ -44,51 +46,41 @@ def no_skill(results: Results) -> Outcome:
 
 @check("Do the scores point the right way?")
 def inverted_scores(results: Results) -> Outcome:
-    area = results.models[0].test.get("roc_auc")
+    model = results.models[0]
+    area = model.test.get("roc_auc")
     if area is None:
         return NotRun("the model gives no scores")
     if area.value is None:
         return ONE_CLASS
     if not _is_inverted(area):
         return None
+    if model.info.origin != "given":
+        advice = "Check that the classes mean the same in the test rows as in the training rows."
+    elif model.classes:
+        advice = "Check that each column of scores is named after the class that it is for."
+    else:
+        advice = (
+            "Check which class the scores are for (--positive), and whether a high or a low score "
+            "means positive (--score-kind)."
+        )
     return Found(
         "critical",
         "The scores run backwards",
         f"ROC AUC is {shown(results, 'roc_auc', area)}, clearly below the 0.5 of guessing. "
         "The scores were not flipped.",
-        "Check which class the scores are for (--positive) and, if a low score means positive, "
-        "say so (--score-kind lower).",
+        advice,
         {"roc_auc": area.value},
     )
 
 
 @check("Can the probabilities be taken at face value?")
 def miscalibration(results: Results) -> Outcome:
-    model = results.models[0]
-    if (calibration := model.calibration) is None:
+    if (calibration := results.models[0].calibration) is None:
         return NotRun("the model gives no probabilities")
-    rarest = min(results.test_shares) if not model.classes else 1.0
     if max(results.test_shares) == 1:
         return ONE_CLASS
-    # Chance alone puts each bin this far off, on average.
-    noise = sum(sum(reach(each.observed)[1:]) for each in calibration.bins) / len(calibration.bins)
-    noise *= math.sqrt(2 / math.pi) / (2 * Z)
-    beyond_chance = math.sqrt(max(0.0, calibration.error**2 - noise**2))
-    significant = calibration.p_value is not None and calibration.p_value < 0.005
-    if not significant or beyond_chance < min(0.06, 0.5 * rarest):
-        return None
-    worst = max(calibration.bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
-    outcome = "right" if model.classes else f'"{results.data.classes[1].name}"'
-    return Found(
-        "warning",
-        "The probabilities cannot be taken at face value",
-        f"They are off by {100 * calibration.error:.2g} percentage points on average. Of the "
-        f"cases given about {percent(worst.predicted)}, {percent(worst.observed.value)} were "
-        f"{outcome}.",
-        "Recalibrate on fresh rows before anyone reads the scores as risks, or use them only "
-        "to rank.",
-        {"error": calibration.error, "p": calibration.p_value or 0.0},
-    )
+    found = [each for each in (off_by_bin(results, calibration), off_by_class(results)) if each]
+    return min(found, key=lambda each: each.severity == "note", default=None)
 
 
 @check("Does the model ever name each class?")
@@ -113,14 +105,15 @@ def never_predicted(results: Results) -> Outcome:
         model.operating_point.source == "predict" and model.info.origin == "trained"
     )
     serious = sum(shares) >= 0.1 if model.classes else not unpicked
+    can_move = not model.classes and model.info.score_kind is not None
     return Found(
         "warning" if serious else "note",
         f"The model never predicts {listed(names, most=2)}",
-        f"It misses every such case, and they are {percent(sum(shares))} of the test rows."
+        f"In the test rows it misses every such case, and they are {percent(sum(shares))} of all."
         + (" Their precision counts as 0 in the average." if model.classes else ""),
-        "Give the model more examples of those classes, or merge them with others."
-        if model.classes
-        else "Pick a threshold for the job, with --threshold or --choose-threshold.",
+        "Pick a threshold for the job, with --threshold or --choose-threshold."
+        if can_move
+        else "Give the model more examples of what it misses, or more weight on them.",
         {"classes": len(names), "share": sum(shares)},
     )
 

@@ -5,11 +5,21 @@ import math
 from reportgen.errors import listed
 from reportgen.render.numbers import counted, number, percent
 from reportgen.results.audit import Results
-from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.results.estimate import Figures
+from reportgen.review.check import (
+    NO_FEATURES,
+    ONE_CLASS,
+    Found,
+    NotRun,
+    Outcome,
+    check,
+    label,
+    shown,
+)
 from reportgen.stats.intervals import Z, reach
 
-NO_FEATURES = NotRun("no features were given")
 NO_TRAINING = NotRun("the training rows are not known")
+SIMPLIFY = "Simplify or regularise the model, or train it on more rows."
 
 
 @check("Does any one feature give the answer away?")
@@ -47,8 +57,8 @@ def duplicate_rows(results: Results) -> Outcome:
         "critical" if share - by_chance >= 0.2 else "warning",
         "Test rows repeat training rows",
         f"{counted(duplicates.rows, 'test row')} ({percent(share)}) have exactly the features of "
-        f"a training row, where chance would give {percent(by_chance)}. A model can recall such "
-        "rows, which flatters its test figures.",
+        f"a training row, and chance explains about {percent(by_chance)}. A model can recall "
+        "such rows, which can flatter its test figures.",
         "Remove the copies, or keep them on one side of the split with --group.",
         {"share": share, "by_chance": by_chance},
     )
@@ -75,22 +85,24 @@ def shared_entities(results: Results) -> Outcome:
 def overfitting(results: Results) -> Outcome:
     model, yardstick = results.models[0], results.probes.yardstick
     if model.train is None:
-        return NO_TRAINING
+        return (
+            NotRun("the training rows have no predictions") if results.split.train else NO_TRAINING
+        )
     if yardstick is None:
-        return None
+        return _without_yardstick(results, model.train)
     key = yardstick.metric
     advantage, below, _ = reach(yardstick.advantage)
     if advantage < 0.06 or advantage - below < 0.025:
         return None
-    unit, test = results.glossary[key].unit, model.test[key]
+    # A sound forest can trail a logistic model by 0.07 where the true risk is itself logistic.
+    serious = advantage >= 0.08 and advantage - below >= 0.04
+    test = model.test[key]
     return Found(
-        "warning",
-        "The model is overfitted",
-        f"Its {label(results, key)} is {number(model.train[key].value, unit, [test])} on the "
-        f"training rows and {number(test.value, unit, [test])} on the test rows. A plain logistic "
-        f"regression does better on the same test rows, by "
-        f"{shown(results, key, yardstick.advantage)}.",
-        "Simplify or regularise the model, or train it on more rows.",
+        "warning" if serious else "note",
+        "The model is overfitted" if serious else "The model is somewhat overfitted",
+        f"{_both_sides(results, key, model.train)} A plain logistic regression does better on "
+        f"the same test rows, by {shown(results, key, yardstick.advantage)}.",
+        SIMPLIFY,
         {"train": model.train[key].value or 0.0, "test": test.value or 0.0, "advantage": advantage},
     )
 
@@ -142,9 +154,38 @@ def drift(results: Results) -> Outcome:
     return Found(
         "warning",
         f"The {later} rows differ from the {earlier} rows",
-        f"What changed: {changed}. The largest shift, in {names[0]}, moves at least "
-        f"{percent(drifted[0].distance)} of the rows.",
-        "Find out whether the world or the data feed changed, and whether the model needs "
-        "retraining.",
+        f"What changed: {changed}. To undo the shift in {names[0]}, at least "
+        f"{percent(drifted[0].distance)} of the rows would have to change.",
+        "Find out whether the world, the sampling or the data feed changed, and whether the model "
+        "needs retraining.",
         {"drifted": len(drifted), "distance": drifted[0].distance},
+    )
+
+
+def _without_yardstick(results: Results, train: Figures) -> Outcome:
+    """The gap is small, or the model is itself the logistic preset, or that could not be fitted."""
+    model = results.models[0]
+    key = "roc_auc" if "roc_auc" in model.test else "balanced_accuracy"
+    fitted, test = train[key].value, model.test[key]
+    if fitted is None or test.value is None or test.high is None:
+        return ONE_CLASS
+    if fitted - test.high < 0.1:
+        return None
+    if model.info.preset != "logistic":
+        return NotRun("the logistic preset, which is the yardstick, could not be fitted")
+    return Found(
+        "note",
+        "The model does much better on its training rows",
+        f"{_both_sides(results, key, train)} It is the logistic preset, so there is no simpler "
+        "model to hold it against.",
+        SIMPLIFY,
+        {"train": fitted, "test": test.value},
+    )
+
+
+def _both_sides(results: Results, key: str, train: Figures) -> str:
+    unit, test = results.glossary[key].unit, results.models[0].test[key]
+    return (
+        f"Its {label(results, key)} is {number(train[key].value, unit, [test])} on the training "
+        f"rows and {number(test.value, unit, [test])} on the test rows."
     )

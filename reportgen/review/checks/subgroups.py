@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from reportgen.render.numbers import number, percent, value
 from reportgen.results.audit import Results
 from reportgen.results.probes import Gap, Slice
-from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.review.check import LEVEL, NO_FEATURES, Found, NotRun, Outcome, check, label, shown
 from reportgen.stats.intervals import reach
 
-LEVEL = 0.005
 MATTERS = {"roc_auc": 0.05, "accuracy": 0.1, "recall": 0.1, "fpr": 0.1}
 
 
@@ -53,9 +52,10 @@ def slice_gap(results: Results) -> Outcome:
 def weak_segment(results: Results) -> Outcome:
     if (search := results.probes.segments) is None:
         if not results.data.features:
-            return NotRun("no features were given")
-        has_point = results.models[0].operating_point is not None
-        return NotRun("there are too few test rows" if has_point else "there is no threshold")
+            return NO_FEATURES
+        if results.models[0].operating_point is None:
+            return NotRun("there is no threshold")
+        return NotRun("there are too few test rows, or no features but ids")
     if not search.confirmed:
         return None
     worst = max(search.confirmed, key=lambda s: s.share * ((s.error.value or 0) - s.expected_error))
@@ -64,7 +64,8 @@ def weak_segment(results: Results) -> Outcome:
     return Found(
         "warning" if known else "note",
         f"The model {'fails' if known else 'errs more'} where {worst.rule}",
-        f"That is {percent(worst.share)} of the test rows. It gets {value(worst.error, 'percent')} "
+        f"That is about {percent(worst.share)} of the test rows. "
+        f"It gets {value(worst.error, 'percent')} "
         + (
             f"of them wrong, where its own probabilities imply {expected}."
             if known
@@ -72,7 +73,8 @@ def weak_segment(results: Results) -> Outcome:
             "cannot tell whether they are merely harder."
         )
         + " Rows that played no part in finding the segment confirmed it.",
-        "Check those rows' labels and features; the model may lack an interaction.",
+        "Check those rows' labels and features. The model may lack an interaction, or such rows "
+        "may have changed since it was trained.",
         {"share": worst.share, "error": worst.error.value or 0.0, "expected": worst.expected_error},
     )
 
@@ -83,7 +85,8 @@ def _shortfall(gap: Gap) -> float:
 
 def _worse(part: Slice) -> Iterator[Gap]:
     for gap in part.gaps:
-        if gap.adjusted_p < LEVEL and _shortfall(gap) >= MATTERS[gap.metric]:
+        # The p-value is two-sided, and only one side can be a finding.
+        if gap.adjusted_p / 2 < LEVEL and _shortfall(gap) >= MATTERS[gap.metric]:
             yield gap
 
 
@@ -98,7 +101,7 @@ def _is_defect(part: Slice, gap: Gap, results: Results) -> bool:
     if gap.metric == "accuracy":
         return "roc_auc" not in part.figures
     ratio, overall = (f.get("observed_expected") for f in (part.figures, results.models[0].test))
-    if ratio is not None and ratio.value is not None and overall is not None and overall.value:
+    if ratio is not None and ratio.low is not None and overall is not None and overall.value:
         here, below, above = reach(ratio)
         if gap.metric == "recall":
             return here > 1.25 * overall.value and here - 1.5 * below > overall.value

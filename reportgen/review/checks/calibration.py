@@ -1,0 +1,80 @@
+"""Two ways in which probabilities can be off: along the reliability plot, and for a class."""
+
+import math
+from statistics import NormalDist
+
+from reportgen.render.numbers import percent, significant
+from reportgen.results.audit import Results
+from reportgen.results.estimate import Estimate
+from reportgen.results.performance import Calibration
+from reportgen.review.check import LEVEL, Found
+from reportgen.review.checks.data import ENOUGH_OF_A_CLASS
+from reportgen.stats.intervals import Z, reach
+
+CALIBRATION_MATTERS = 0.06
+
+
+def off_by_bin(results: Results, calibration: Calibration) -> Found | None:
+    """By the reliability plot's mean error, less what the bins' size alone would give."""
+    model, bins = results.models[0], calibration.bins
+    if calibration.p_value is None or calibration.p_value >= LEVEL:
+        return None
+    matters = CALIBRATION_MATTERS
+    if not model.classes:
+        matters = _matters(results.test_shares[1], model.test["observed_expected"])
+    noise = sum(sum(reach(each.observed)[1:]) for each in bins) / len(bins) / (2 * Z)
+    error = math.sqrt(max(0.0, calibration.error**2 - 2 / math.pi * noise**2))
+    if error < matters * 0.75:
+        return None
+    worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
+    outcome = "right" if model.classes else f'"{results.data.classes[1].name}"'
+    return _miscalibrated(
+        error - noise / math.sqrt(len(bins)) >= matters,
+        f"They are off by {significant(100 * calibration.error, 2)} percentage points on average. "
+        f"Of the cases given about {percent(worst.predicted)}, {percent(worst.observed.value)} "
+        f"were {outcome}.",
+        {"error": calibration.error, "p": calibration.p_value},
+    )
+
+
+def off_by_class(results: Results) -> Found | None:
+    """With several classes the plot shows only the most probable, and can hide a neglected one."""
+    classes = results.models[0].classes
+    if not classes:
+        return None
+    errors = -NormalDist().inv_cdf(LEVEL / len(classes) / 2) / Z
+    off = []
+    for each, named, share in zip(classes, results.data.classes, results.test_shares, strict=True):
+        ratio = each.figures["observed_expected"]
+        if not (ratio.value and ratio.low and ratio.high) or each.rows < ENOUGH_OF_A_CLASS:
+            continue
+        expected, nearer = share / ratio.value, ratio.low if ratio.value > 1 else ratio.high
+        beyond_chance = math.log(ratio.value) ** 2 > (errors * math.log(ratio.value / nearer)) ** 2
+        if beyond_chance and abs(share - expected) >= _matters(share, ratio):
+            off.append((abs(share - expected), named.name, share, expected))
+    if not off:
+        return None
+    error, name, share, expected = max(off)
+    return _miscalibrated(
+        True,
+        f'They expect {percent(expected)} of the test rows to be "{name}", and {percent(share)} '
+        "are.",
+        {"error": error},
+    )
+
+
+def _matters(share: float, observed_expected: Estimate) -> float:
+    """Where risks are small, so is any error in points: it then matters at half of the risk."""
+    expected = share / observed_expected.value if observed_expected.value else 0.0
+    return min(CALIBRATION_MATTERS, min(share, expected, 1 - share, 1 - expected) / 2)
+
+
+def _miscalibrated(serious: bool, message: str, evidence: dict[str, float]) -> Found:
+    return Found(
+        "warning" if serious else "note",
+        f"The probabilities {'cannot be taken at face value' if serious else 'are somewhat off'}",
+        message,
+        "Recalibrate on fresh rows before anyone reads the scores as risks, or use them only "
+        "to rank.",
+        evidence,
+    )
