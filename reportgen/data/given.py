@@ -15,8 +15,6 @@ from reportgen.predictions import Candidate, Codes, Floats, Predictions
 from reportgen.results.model import ModelInfo, ScoreKind
 from reportgen.settings import Settings
 
-SEPARATORS = " _-.:/([="
-
 
 def class_score_columns(
     table: Table, names: Sequence[str], prefix: str, truth: Labels
@@ -71,7 +69,7 @@ def given_candidates(
             values = scores[columns[1]]
         else:
             values = np.column_stack([scores[name] for name in columns])
-        return (candidate(prefix.strip(SEPARATORS) or "scores", columns, values, "probability"),)
+        return (candidate("class scores", columns, values, "probability"),)
     if roles.scores:
         return tuple(
             candidate(name, (name,), scores[name], _kind(table, name, scores[name], settings))

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.dates import DATE_NAME, checked_dates, is_dated, numbered_dates, read_dates
-from reportgen.data.labels import Labels, known_pair, natural, read_labels, shown
+from reportgen.data.labels import Labels, known_pair, natural, read_labels, shown, with_cases_merged
 from reportgen.data.numbers import GAPS, Numbers, checked, looks_like_number, read_numbers
 from reportgen.data.table import Column, is_text, mask, sampled
 from reportgen.data.target import SPREADSHEET_ERROR
@@ -75,7 +75,9 @@ def words(column: Column) -> Typed:
     if known_pair(keys) == ("false", "true"):
         truths = [{"false": 0.0, "true": 1.0}.get(name, np.nan) for name in labels.keys]
         return Typed("boolean", pd.Series(np.array([*truths, np.nan])[labels.codes]))
-    return Typed("category", categories(labels))
+    merged = with_cases_merged(labels)
+    note = f'Values of "{column.name}" that differ only in letter case were read as one.'
+    return Typed("category", categories(merged), () if merged is labels else (note,))
 
 
 def _mixed(column: Column, found: Numbers) -> Typed:
@@ -103,4 +105,5 @@ def _mixed(column: Column, found: Numbers) -> Typed:
             "the row out with --keep or the column with --drop.",
         )
     note = f'"{column.name}" holds both numbers and text, and was read as categories.'
-    return replace(words(column), notes=(note,) if share > 0.5 else ())
+    read = words(column)
+    return replace(read, notes=(note, *read.notes)) if share > 0.5 else read

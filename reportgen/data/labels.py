@@ -15,6 +15,8 @@ PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative",
 """Negative, then positive."""
 POLARITY = {word: side for pair in PAIRS for side, word in enumerate(pair)}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d{1,3})?")
+FEW_LETTERS = 3
+"""Up to this many, as in M, F and X, single letters are initials and not codes."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,38 @@ def read_labels(column: Column) -> Labels:
     kind = column.values.type
     ordered = pa.types.is_dictionary(kind) and kind.ordered
     return Labels(recoded[codes], list(by_key), spellings, ordered)
+
+
+def with_cases_merged(labels: Labels) -> Labels:
+    """North, north and NORTH as one value, under the commonest spelling.
+
+    A column whose case carries meaning is left alone: one with codes such as aB beside Ab, or
+    with many single letters.
+    """
+    groups: dict[str, list[int]] = {}
+    for position, name in enumerate(labels.keys):
+        groups.setdefault(name.casefold(), []).append(position)
+    twins = [[labels.keys[at] for at in group] for group in groups.values() if len(group) > 1]
+    odd = any(
+        sum(not _plainly_cased(name) for name in names) > (len(names[0]) > 4) for names in twins
+    )
+    letters = len(groups) > FEW_LETTERS and any(len(names[0]) == 1 for names in twins)
+    if not twins or odd or letters:
+        return labels
+    rows = np.bincount(labels.codes + 1)[1:]
+    ranked = [
+        sorted(group, key=lambda at: (-rows[at], labels.keys[at])) for group in groups.values()
+    ]
+    recoded = np.full(len(labels.keys) + 1, -1, dtype=np.int32)
+    for position, group in enumerate(ranked):
+        recoded[group] = position
+    keys = [labels.keys[group[0]] for group in ranked]
+    spellings = [[text for at in group for text in labels.spellings[at]] for group in ranked]
+    return Labels(recoded[labels.codes], keys, spellings, labels.ordered)
+
+
+def _plainly_cased(name: str) -> bool:
+    return name in (name.lower(), name.upper(), name.title(), name.capitalize())
 
 
 def known_pair(keys: Collection[str]) -> tuple[str, str] | None:

@@ -61,6 +61,7 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
         saved_features[model.name] = saved_frame(table, columns, model.features or columns)
 
     notes = [note for one in (*data, *train) for note in one.opened.notes]
+    notes += [note for column in slices.values() for note in column.notes]
     time = rows.design.get("time")
     return Dataset(
         summary=summarise(sources, roles, rows, classes, truth, features, notes),
@@ -79,7 +80,7 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
         entity=_renumbered(rows.design.get("group")),
         time=time.view(np.int64) if time is not None and time.dtype.kind == "M" else time,
         fold=_renumbered(rows.design.get("fold")),
-        slices=slices,
+        slices={name: column.values for name, column in slices.items()},
         saved_features=saved_features,
         saved_classes={model.name: classes.codes(model.classes) for model in saved},
     )

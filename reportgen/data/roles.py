@@ -77,6 +77,9 @@ def assign_roles(
     def spelt(names: Sequence[str], purpose: str = "") -> tuple[str, ...]:
         return tuple(dict.fromkeys(header.spelling(name, purpose) for name in names))
 
+    # LightGBM remembers the spaces in its columns' names as underscores.
+    spaced = {name.replace(" ", "_"): name for name in header.names}
+    spaced |= {name: name for name in header.names}
     target = header.spelling(settings.target)
     design: dict[Design, str] = {}
     for role in DESIGN:
@@ -98,7 +101,7 @@ def assign_roles(
         saved={
             model.name: model.features
             and tuple(
-                header.spelling(name, f', which the model "{model.name}" needs')
+                header.spelling(spaced.get(name, name), f', which the model "{model.name}" needs')
                 for name in model.features
             )
             for model in saved

@@ -1,13 +1,11 @@
 """The columns that results are broken down by."""
 
 from dataclasses import replace
-from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from reportgen.data.identifiers import is_row_id
-from reportgen.data.kinds import categories, typed
+from reportgen.data.kinds import Typed, categories, typed
 from reportgen.data.labels import read_labels
 from reportgen.data.table import Table
 from reportgen.errors import InputError
@@ -15,7 +13,7 @@ from reportgen.errors import InputError
 NAMED_AS = {"date": pa.date32(), "boolean": pa.bool_()}
 
 
-def read_slice(table: Table, name: str, date_format: str | None) -> "pd.Series[Any]":
+def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
     """Numbers as they are, and the rest as categories. A date's slice is its day."""
     if is_row_id(table, name, date_format):
         raise InputError(
@@ -26,8 +24,9 @@ def read_slice(table: Table, name: str, date_format: str | None) -> "pd.Series[A
     found = typed(column, date_format)
     if found.values.isna().all():
         # With no number beside it, NA is a name such as North America's.
-        return categories(read_labels(column))
+        return Typed("category", categories(read_labels(column)))
     if found.kind not in NAMED_AS:
-        return found.values
+        return found
     values = pa.array(found.values, from_pandas=True).cast(NAMED_AS[found.kind], safe=False)
-    return categories(read_labels(replace(column, values=pa.chunked_array([values]))))
+    labels = read_labels(replace(column, values=pa.chunked_array([values])))
+    return Typed("category", categories(labels), found.notes)

@@ -53,5 +53,5 @@ def summarise(
         entities=None if entity is None else int(np.count_nonzero(np.bincount(entity))),
         period=None if time is None else period(time),
         dated=time is not None and time.dtype.kind == "M",
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
     )

@@ -202,3 +202,26 @@ def test_a_saved_model_without_names_gets_the_default_features(read, raw):
 def test_a_column_that_a_saved_model_lacks_is_named(refusal, raw):
     model = SavedInputs("m", ("hight",), ("0", "1"))
     assert 'the model "m" needs' in refusal(raw, models={"m": "m.skops"}, saved=[model])
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["North", "north", "North", "NORTH ", "South", "South"], ["North", "South"]),
+        (["M", "m", "M", "F", "F", "f"], ["F", "M"]),
+        (["McLean", "mclean", "McLean", "Leeds", "Leeds", "Leeds"], ["Leeds", "McLean"]),
+        (["aB", "Ab", "aB", "Ab", "cd", "cd"], ["Ab", "aB", "cd"]),
+        (["a", "A", "b", "c", "d", "d"], ["A", "a", "b", "c", "d"]),
+    ],
+)
+def test_letter_case_makes_no_new_category_unless_the_values_are_codes(feature, cells, expected):
+    dataset = feature(cells, slices="x")
+    assert list(dataset.features.x.cat.categories) == expected
+    assert list(dataset.slices["x"].cat.categories) == expected
+    assert len(dataset.summary.notes) == (len(expected) == 2)
+
+
+def test_a_saved_model_finds_a_column_whose_spaces_it_turned_into_underscores(read):
+    model = SavedInputs("boosted", ("blood_sugar",), ("0", "1"))
+    dataset = read("y,blood sugar\n0,4.5\n1,9.5\n", saved=[model])
+    assert dataset.saved_features["boosted"].to_dict("list") == {"blood_sugar": [4.5, 9.5]}

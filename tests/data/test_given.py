@@ -32,14 +32,14 @@ def test_labels_alone_or_beside_scores(read):
 def test_probability_columns_are_matched_by_name(read):
     text = "y,p_c,P_A,p_b,p_value\na,0.1,0.7,0.2,0.4\nb,0.3,0.2,0.5,0.9\nc,0.33,0.33,0.33,0\n"
     [given] = read(text, class_scores="p_").given
-    assert given.info.name == "p"
+    assert given.info.name == "class scores"
     assert given.test.scores[0].tolist() == [0.7, 0.2, 0.1]
 
 
 def test_a_class_with_a_column_but_no_rows_is_kept(read):
     dataset = read("y,id,a,b,c\na,7,0.7,0.2,0.1\nb,8,0.2,0.5,0.3\n", class_scores="")
     assert [one.label for one in dataset.summary.classes] == ["a", "b", "c"]
-    assert dataset.given[0].info.name == "scores"
+    assert dataset.given[0].info.name == "class scores"
 
 
 def test_two_probability_columns_become_the_positives_score(read):

@@ -121,7 +121,7 @@ def test_counts_are_of_the_expanded_table(read):
 
 def test_groups_and_folds_become_codes(read):
     dataset = read("y,x,g,f\n0,1,b,10\n1,1,,2\n1,1,a,2\n0,1, b,10\n", group="g", fold="f")
-    assert (dataset.entity.tolist(), dataset.summary.entities) == ([0, 1, 0], 2)
+    assert (dataset.entity.tolist(), dataset.summary.entities) == ([1, 0, 1], 2)
     assert dataset.fold.tolist() == [1, 0, 1]
 
 
