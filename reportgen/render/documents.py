@@ -71,7 +71,7 @@ def make_documents(
         if "pdf" in formats:
             progress("Typesetting", 0, 1)
             try:
-                contents["pdf"] = to_pdf(html, results)
+                contents["pdf"] = to_pdf(html, results, restyled=template is not None)
             except Exception as error:
                 failure = error
     files = {FILE_OF_FORMAT[name]: body for name in formats if (body := contents.get(name))}

@@ -1,4 +1,4 @@
-"""Keeps users' text literal in HTML, XML and Markdown."""
+"""Keeps users' text literal in XML and Markdown."""
 
 import re
 
@@ -11,11 +11,6 @@ _LIVE = re.compile(r"@|://|www\.|#\d|\bGH-\d|:[\w+-]+:|\$", re.IGNORECASE)
 _SYNTAX = re.compile(r"[\\*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"})
 _XML_SPACE = str.maketrans({"\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
-
-
-def for_html(value: object) -> object:
-    """Jinja escapes the rest. A control character has no glyph, and PDF/A forbids that."""
-    return printable(value) if type(value) is str else value
 
 
 def for_xml(value: object) -> Markup:
@@ -40,7 +35,7 @@ def code(text: str) -> Markup:
 
 
 def printable(text: str) -> str:
-    """With a space for each character that XML cannot hold."""
+    """With a space for each character that XML cannot hold and no font can draw."""
     return _UNPRINTABLE.sub(" ", text)
 
 

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from reportgen.render.figures import Plot
+from reportgen.render.front import plan
 from reportgen.render.templating import fill
 from reportgen.results.audit import Results
 
 
 def to_html(results: Results, figures: Mapping[str, Plot], template: Path | None = None) -> str:
     """The whole report. Equal results, figures and templates give the same text."""
-    return fill("report.html", {**context(results), "figures": figures}, template)
+    page = {"figures": figures, "front": plan(results)}
+    return fill("report.html", context(results) | page, template)
 
 
 def context(results: Results) -> dict[str, object]:

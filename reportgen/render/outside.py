@@ -1,4 +1,4 @@
-"""Finds what would make a page depend on another file, or run a script."""
+"""Finds what would make a page depend on another file, or break its PDF."""
 
 import re
 from html.parser import HTMLParser
@@ -8,6 +8,11 @@ from reportgen.errors import InputError
 from reportgen.render.overrides import read_template
 
 _LOADING = {"src", "srcset", "poster", "data", "background", "href", "xlink:href"}
+_FORBIDDEN = {
+    "<script": "a report holds no script. Take it out.",
+    "<img": 'an image needs a description, such as alt="Logo", for the tagged PDF.',
+}
+_DESCRIBED = re.compile(r"""alt=(?!""|'')""")
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 _IN_CSS = re.compile(r"""(?:url\(|(?:@import|image-set\()\s*(?=["']))\s*["']?([^"')]*)""", re.I)
 
@@ -23,12 +28,10 @@ def refuse_outside(page: str, folder: Path, names: list[str]) -> None:
         f"{folder / name}, line {number}"
         for name in names
         for number, line in enumerate(read_template(folder / name).splitlines(), 1)
-        if culprit in line
+        if culprit in line and not (culprit == "<img" and _DESCRIBED.search(line))
     )
-    problem = (
-        "a report holds no script. Take it out."
-        if culprit == "<script"
-        else f'the page would load "{culprit[:200]}", and a report must be one file. Put the '
+    problem = _FORBIDDEN.get(culprit) or (
+        f'the page would load "{culprit[:200]}", and a report must be one file. Put the '
         'image or font in the template folder, and write {{ "NAME" | embed }} as its address.'
     )
     raise InputError(f"{next(places, folder)}: {problem}")
@@ -51,6 +54,8 @@ class _Finder(HTMLParser):
                 self._note_style(value)
             elif value and name in _LOADING and not is_link:
                 self._note(value)
+        if tag == "img" and not dict(attrs).get("alt"):
+            self.found.append("<img")
 
     def handle_endtag(self, tag: str) -> None:
         self._in_style = False

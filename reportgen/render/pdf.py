@@ -24,16 +24,20 @@ _PANGO_COMMANDS = {
 }
 
 
-def to_pdf(html: str, results: Results) -> bytes:
-    """Typeset `html`, which may refer to nothing but data: URLs."""
+def to_pdf(html: str, results: Results, restyled: bool = False) -> bytes:
+    """Typeset `html`, which may refer to nothing but data: URLs, as a tagged PDF/A-3.
+
+    `restyled` says that a user's templates made the page, so that a fault in it may be theirs.
+    """
     weasyprint = _weasyprint()
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     with _collected_log() as records:
         try:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher).render()
-            document.metadata.created = results.provenance.created.isoformat(timespec="seconds")
+            created = results.provenance.created.isoformat(timespec="seconds")
+            document.metadata.created = document.metadata.modified = created
             document.metadata.attachments = [_attached(weasyprint, results)]
-            pdf: bytes = document.write_pdf()
+            pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a")
         except weasyprint.urls.FatalURLFetchingError as error:
             raise InputError(
                 f"The PDF may hold only what the page itself embeds: {error}. "
@@ -41,10 +45,21 @@ def to_pdf(html: str, results: Results) -> bytes:
             ) from None
     # WeasyPrint only logs a figure that it cannot draw, and a report with a hole must not ship.
     errors = [record.getMessage()[:200] for record in records if record.levelno >= logging.ERROR]
+    if any(_is_users_image(record, results, restyled) for record in records):
+        raise InputError(
+            "The PDF cannot draw the logo, or an image of the template. Check that the file "
+            "opens in a browser, and that it is of the kind that its name says."
+        )
     if errors:
         raise RuntimeError(f"The PDF could not be typeset: {errors[0]}")
     _warn_of_missing_glyphs(records)
     return pdf
+
+
+def _is_users_image(record: logging.LogRecord, results: Results, restyled: bool) -> bool:
+    if record.levelno < logging.ERROR or "image" not in str(record.msg).lower():
+        return False
+    return restyled or bool(results.about and results.about.logo)
 
 
 def _attached(weasyprint: ModuleType, results: Results) -> object:

@@ -1,6 +1,7 @@
 """Arranges a history's runs for its trends and its index."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from urllib.parse import quote
 
 from reportgen.results.history import Run, Subject
@@ -18,6 +19,20 @@ def baseline_of(runs: Sequence[Run]) -> Run | None:
     """The run that the next one will be compared with."""
     started = [run for run in runs if run.new_baseline]
     return started[-1] if started else next((run for run in runs if run.verdict != "fail"), None)
+
+
+def trended(runs: Sequence[Run]) -> list[str]:
+    """The latest run's metrics that some run has a value of. One run makes no trend."""
+    return [
+        key
+        for key in (runs[-1].figures if runs[1:] else ())
+        if any(key in run.figures and run.figures[key].value is not None for run in runs)
+    ]
+
+
+def failing_since(runs: Sequence[Run]) -> list[Run]:
+    """The unbroken stretch of failed runs at the end, oldest first."""
+    return list(takewhile(lambda run: run.verdict == "fail", reversed(runs)))[::-1]
 
 
 def link(run: Run, document: str) -> str:

@@ -26,14 +26,14 @@ BUILT_IN = "builtin"
 """Under this prefix, an overriding template reaches the one that it replaces."""
 
 _PACKAGE = PackageLoader("reportgen.templates", "")
-_ESCAPES = {".html": escaping.for_html, ".md": escaping.for_markdown, ".xml": escaping.for_xml}
+_ESCAPES = {".html": None, ".md": escaping.for_markdown, ".xml": escaping.for_xml}
 
 
 def fill(name: str, context: Mapping[str, object], folder: Path | None = None) -> str:
     """The text of a document. Every value is escaped as that kind of document needs."""
     suffix = PurePosixPath(name).suffix
     if folder is None:
-        return _own_environment(suffix).get_template(name).render(context)
+        return escaping.printable(_own_environment(suffix).get_template(name).render(context))
     names = overriding(folder, template_names())
     try:
         text = _environment(suffix, folder).get_template(name).render(context)
@@ -45,7 +45,7 @@ def fill(name: str, context: Mapping[str, object], folder: Path | None = None) -
         from reportgen.render.outside import refuse_outside
 
         refuse_outside(text, folder, names)
-    return text
+    return escaping.printable(text)
 
 
 def check_template(folder: Path | None) -> None:

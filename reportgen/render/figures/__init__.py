@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.render.figures.plot import Plot
+from reportgen.render.runs import trended
 from reportgen.results.audit import Results
 from reportgen.results.history import Run
 
@@ -40,17 +41,17 @@ def draw(results: Results) -> dict[str, Plot]:
 
 
 def draw_trends(runs: Sequence[Run], baseline: Run | None) -> dict[str, Plot]:
-    """The latest run's headline figures over all the runs, by metric. One run makes no trend."""
-    if len(runs) < 2:
+    """A history's headline figures over all its runs, by metric."""
+    keys = trended(runs)
+    if not keys:
         return {}
     from reportgen.render.figures.backend import own_settings
-    from reportgen.render.figures.trends import has_trend, trend
+    from reportgen.render.figures.trends import trend
 
-    latest, drawn = runs[-1], {}
+    labels, percent = runs[-1].labels, runs[-1].percent
+    levels = baseline.figures if baseline else {}
     with own_settings():
-        for key in latest.figures:
-            if has_trend(runs, key):
-                level = baseline.figures[key] if baseline and key in baseline.figures else None
-                label, percent = latest.labels.get(key, key), key in latest.percent
-                drawn[key] = trend(runs, key, label, percent, level).finish()
-    return drawn
+        return {
+            key: trend(runs, key, labels.get(key, key), key in percent, levels.get(key)).finish()
+            for key in keys
+        }

@@ -5,6 +5,7 @@ from functools import partial
 
 from reportgen.render.figures import (
     MOST_SLICE_COLUMNS,
+    MOST_TRENDS,
     classes,
     confusion,
     forest,
@@ -13,10 +14,12 @@ from reportgen.render.figures import (
     ranking,
     scores,
     training,
+    trends,
 )
 from reportgen.render.figures.backend import Sheet, own_settings
 from reportgen.render.figures.plot import Plot
 from reportgen.render.figures.style import SERIES
+from reportgen.render.runs import trended
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.performance import ModelResults
@@ -30,9 +33,10 @@ _MOST_CLASSES_MAPPED = 60
 
 def jobs(results: Results) -> dict[str, Callable[[], Plot]]:
     """The figures that apply, by name. The jobs are independent and can be pickled."""
+    sections = (_folds, _scores, _probabilities, _classes, _slices, _models, _features, _trends)
     return {
         name: partial(_finish, drawing)
-        for section in (_folds, _scores, _probabilities, _classes, _slices, _models, _features)
+        for section in sections
         for name, drawing in section(results, results.models[0])
     }
 
@@ -138,6 +142,15 @@ def _features(results: Results, model: ModelResults) -> Drawings:
     if features and features.learning_curve:
         metric = results.glossary[features.metric]
         yield "learning_curve", partial(training.learning_curve, features.learning_curve, metric)
+
+
+def _trends(results: Results, model: ModelResults) -> Drawings:
+    runs = results.history.trend if results.history else ()
+    changes = results.baseline.changes if results.baseline else ()
+    before = {change.metric: change.before for change in changes}
+    for index, key in enumerate(trended(runs)[:MOST_TRENDS]):
+        label, percent = results.glossary[key].label, results.glossary[key].unit == "percent"
+        yield f"trend_{index}", partial(trends.trend, runs, key, label, percent, before.get(key))
 
 
 def _auc(figures: Figures) -> float:

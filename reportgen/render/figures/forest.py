@@ -7,7 +7,7 @@ from reportgen.render.figures.axis import Axis, across, around
 from reportgen.render.figures.backend import Sheet
 from reportgen.render.figures.legend import Entry, legend
 from reportgen.render.figures.panel import FOOT, RIGHT_MARGIN, Box, Panel, framed
-from reportgen.render.figures.plot import FULL_WIDTH, POINTS_PER_INCH
+from reportgen.render.figures.plot import FULL_WIDTH, HALF_HEIGHT, POINTS_PER_INCH
 from reportgen.render.figures.style import (
     GRID,
     INK,
@@ -71,7 +71,7 @@ def slices(slicing: Slicing, overall: Figures, metrics: dict[str, MetricInfo]) -
 
 def importance(features: Sequence[Importance], metric: MetricInfo) -> Sheet:
     shown = features[:_MOST_FEATURES]
-    sheet = Sheet()
+    sheet = Sheet(height=min(HALF_HEIGHT, (_ROW * len(shown) + 60) / POINTS_PER_INCH))
     top = legend(sheet, [("Mean", POINT), ("Range over the shuffles", WHISKER)]) + 4
     names = fit([feature.feature for feature in shown], 108, SMALL)
     least, most = [feature.least for feature in shown], [feature.most for feature in shown]

@@ -23,10 +23,6 @@ _MOST_TICKS = 5
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def has_trend(runs: Sequence[Run], key: str) -> bool:
-    return any(key in run.figures and run.figures[key].value is not None for run in runs)
-
-
 def trend(
     runs: Sequence[Run], key: str, label: str, percent: bool, baseline: Estimate | None
 ) -> Sheet:
