@@ -1,6 +1,7 @@
 """The Python interface: the command's settings and errors, with results to explore."""
 
 import html
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from reportgen import pipeline
 from reportgen.configure import gather, validated
-from reportgen.output import write_folder
+from reportgen.publish import publish, write_again
 from reportgen.render.documents import make_documents
 from reportgen.render.metrics import COLUMNS, metric_rows
 from reportgen.results import audit as stored
@@ -29,10 +30,18 @@ class Results(stored.Results):
         numbers = dict.fromkeys(("threshold", "value", "low", "high"), "float64")
         return pd.DataFrame(metric_rows(self), columns=list(COLUMNS)).astype(numbers)
 
-    def save(self, folder: PathLike, formats: str | Sequence[str] = ("html", "pdf")) -> list[Path]:
+    def save(
+        self,
+        folder: PathLike,
+        formats: str | Sequence[str] = ("html", "pdf"),
+        template: PathLike | None = None,
+    ) -> list[Path]:
         """Write results.json, metrics.csv and the documents. Returns their paths."""
-        options = {"out": folder, "formats": formats}
-        return _write(self, validated(Rendering, options, options))
+        options = {"out": folder, "formats": formats, "template": template}
+        written = write_again(self, validated(Rendering, options, options))
+        if written.pdf_failure is not None:
+            raise written.pdf_failure
+        return written.paths
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -56,20 +65,18 @@ def audit(data: pd.DataFrame | PathLike, **settings: Any) -> Results:
 
     The keywords are the audit file's keys. `models` maps a name to a preset, an import path, a
     saved file or an estimator; one that is already fitted is judged as it is. Nothing is written
-    unless `out` is given. Bad input raises `InputError`.
+    unless `out` or `history` is given. Bad input raises `InputError`. A failed gate raises
+    nothing: look at `verdict` and `gates`.
     """
     chosen = gather(data, settings)
-    if "out" in settings:
-        pipeline.check_output(chosen)
+    to_out = "out" in settings
+    pipeline.check_output(chosen, to_out)
     results, predictions = pipeline.run(chosen)
-    if "out" in settings:
-        _write(results, chosen, predictions)
+    if to_out or chosen.history is not None:
+        written = publish(results, predictions, chosen, to_out=to_out)
+        results = written.results
+        if written.pdf_failure is not None:
+            if results.verdict != "fail":
+                raise written.pdf_failure
+            logging.getLogger(__name__).warning("There is no PDF. %s", written.pdf_failure)
     return Results.model_construct(**dict(results))
-
-
-def _write(results: stored.Results, how: Rendering, predictions: bytes | None = None) -> list[Path]:
-    documents = make_documents(results, how.formats, predictions)
-    paths = write_folder(how.out, documents.files)
-    if documents.pdf_failure is not None:
-        raise documents.pdf_failure
-    return paths

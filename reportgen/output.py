@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,15 +14,25 @@ from reportgen.results.storage import RESULTS_FILE
 PREVIOUS = "previous"
 STATE = ".reportgen"
 """Holds the lock, the files being written, and the list of files that reportgen put here."""
+HISTORY_STATE = ".reportgen-history"
+"""The same for a history, and what marks a folder as one."""
+
+
+def check_writable(folder: Path, flag: str) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, and {flag} needs a folder. Choose another {flag}.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{nearest} cannot be written to. Choose another {flag}.")
 
 
 def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
     """Refuse a folder that cannot be written, or where writing would displace an input."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, and --out needs a folder. Choose another --out.")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"{nearest} cannot be written to. Choose another --out.")
+    check_writable(folder, "--out")
+    if os.path.lexists(folder.resolve().parent / HISTORY_STATE):
+        raise InputError(
+            f"{folder} lies in a history, whose runs are never rewritten. Choose another --out."
+        )
     at_risk = {
         (place / name).resolve()
         for name in {*names, *_listed(folder)}
@@ -78,6 +89,9 @@ def _swap_in(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
 
     for name in displaced:
         _move(folder / name, folder / PREVIOUS / name)
+    for emptied in {(folder / name).parent for name in displaced} - {folder}:
+        with suppress(OSError):
+            emptied.rmdir()
     _move(staging / "during", folder / STATE / "files")
     for name in files:
         _move(staging / name, folder / name)
@@ -96,8 +110,10 @@ def _move(source: Path, target: Path) -> None:
 
 def _listed(folder: Path) -> list[str]:
     listing = folder / STATE / "files"
-    names = listing.read_text(encoding="utf-8").splitlines() if listing.is_file() else []
-    return [name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())]
+    names = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
+    # A crash can leave the list blank or filled with zeros.
+    paths = {name: (folder / name).resolve() for name in names if name and name.isprintable()}
+    return [name for name, path in paths.items() if folder.resolve() in path.parents]
 
 
 def _lines(names: Collection[str]) -> bytes:

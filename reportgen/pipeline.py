@@ -3,30 +3,61 @@
 from datetime import UTC, datetime
 
 from reportgen import provenance
+from reportgen.about import read_about
+from reportgen.conditions import parse_gate, refusal
 from reportgen.data.load import load
 from reportgen.data.source import input_files
 from reportgen.evaluation.evaluate import evaluate
+from reportgen.evaluation.gate_plan import check_spelling
 from reportgen.evaluation.per_row import per_row
-from reportgen.evaluation.plan import make_plan
+from reportgen.evaluation.plan import check_gates, make_plan
+from reportgen.models.expected import expected_model
 from reportgen.models.trial import open_saved, run_trial
 from reportgen.output import check_folder
 from reportgen.probes.probe import probe
 from reportgen.progress import Progress, silent
 from reportgen.render.documents import file_names, predictions_csv
+from reportgen.render.templating import check_template
 from reportgen.results.audit import Results
+from reportgen.results.storage import RESULTS_FILE, read_results
 from reportgen.review.findings import check_accepted
 from reportgen.review.verdict import conclude
 from reportgen.settings import Settings
 
 
-def check_output(settings: Settings) -> None:
-    """Refuse, before any work, an output folder that cannot be used."""
-    check_folder(settings.out, file_names(settings.formats), input_files(settings))
+def check_output(settings: Settings, to_out: bool = True) -> None:
+    """Refuse, before any work, a folder that cannot be used."""
+    check_template(settings.template)
+    if settings.history is not None:
+        from reportgen.history import check_history
+
+        check_history(settings.history, settings.out if to_out else None)
+    if to_out:
+        inputs = list(input_files(settings))
+        if settings.baseline is not None:
+            inputs += [settings.baseline, settings.baseline / RESULTS_FILE]
+        check_folder(settings.out, file_names(settings.formats), inputs)
 
 
 def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes | None]:
-    """The results, and the content of predictions.csv if that format is asked for."""
-    return _measure(settings, datetime.now(UTC).replace(microsecond=0), progress)
+    """The results, and the content of predictions.csv if that format is asked for.
+
+    Nothing is written, and a history plays no part until the results are published.
+    """
+    for gate in map(parse_gate, settings.gates):
+        if gate.change and settings.baseline is None and settings.history is None:
+            raise refusal(gate.text, "needs an earlier run. Give --baseline or --history.")
+    earlier = None if settings.baseline is None else read_results(settings.baseline)
+    results, predictions = _measure(settings, clock(), progress)
+    if earlier is not None:
+        from reportgen.review.baseline import compared_with
+
+        results = compared_with(results, earlier)
+    return results, predictions
+
+
+def clock() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 def measure(settings: Settings, now: datetime, progress: Progress = silent) -> Results:
@@ -40,20 +71,27 @@ def measure(settings: Settings, now: datetime, progress: Progress = silent) -> R
 
 def _measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Results, bytes | None]:
     check_accepted(settings.accept)
+    for gate in settings.gates:
+        check_spelling(parse_gate(gate))
+    about = read_about(settings.about)
 
     progress("Reading", 0, 1)
     saved = open_saved(settings)
     dataset = load(settings, [model.inputs for model in saved.values()], now=now)
     plan = make_plan(dataset, settings)
+    if plan.gates:
+        check_gates(plan, expected_model(dataset, settings, saved), settings)
 
     trial = run_trial(dataset, settings, saved, progress)
+    # Some models show only when fitted what kind of scores they give.
+    check_gates(plan, trial.candidates[0].info, settings)
 
     record = provenance.record(settings, dataset.summary, [c.info for c in trial.candidates], now)
     results = evaluate(dataset, trial, plan, settings, record, progress)
 
     progress("Checking", 0, 1)
-    results = results.model_copy(update={"probes": probe(dataset, plan, trial, results)})
-    results = conclude(results)
+    probes = probe(dataset, plan, trial, results)
+    results = conclude(results.model_copy(update={"probes": probes, "about": about}))
 
     if "predictions" not in settings.formats:
         return results, None

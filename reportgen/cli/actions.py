@@ -4,15 +4,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from reportgen.cli.terminal import print_summary, progress_bar
+import typer
+
+from reportgen.cli.terminal import print_failure, print_summary, progress_bar
 from reportgen.configure import gather, validated
 from reportgen.errors import InputError
-from reportgen.output import write_folder
-from reportgen.render.documents import Documents, make_documents
-from reportgen.results.audit import Results
+from reportgen.publish import publish, write_again
 from reportgen.results.storage import read_results
 from reportgen.settings import MODEL_SUFFIXES, Rendering
 
+GATE_FAILED = 3
 EXAMPLE_FILES = ("audit.toml", "diabetes.csv", "README.md")
 
 
@@ -26,9 +27,14 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
 
     pipeline.check_output(settings)
     with progress_bar(quiet) as progress:
-        results, predictions = pipeline.run(settings, progress)
-        documents = make_documents(results, settings.formats, predictions, progress)
-    _deliver(results, documents, settings.out, quiet)
+        written = publish(*pipeline.run(settings, progress), settings, progress)
+    if not quiet:
+        print_summary(written.results, written.paths)
+    if written.results.verdict == "fail":
+        print_failure(written.results, written.paths, written.pdf_failure)
+        raise typer.Exit(GATE_FAILED)
+    if written.pdf_failure is not None:
+        raise written.pdf_failure
 
 
 def render_again(path: Path, flags: dict[str, Any], quiet: bool) -> None:
@@ -36,8 +42,11 @@ def render_again(path: Path, flags: dict[str, Any], quiet: bool) -> None:
     changes = how.model_dump(include={"title", "paper"}, exclude_unset=True)
     results = read_results(path).model_copy(update=changes)
     with progress_bar(quiet) as progress:
-        documents = make_documents(results, how.formats, progress=progress)
-    _deliver(results, documents, how.out, quiet)
+        written = write_again(results, how, progress)
+    if not quiet:
+        print_summary(results, written.paths)
+    if written.pdf_failure is not None:
+        raise written.pdf_failure
 
 
 def copy_example(folder: Path) -> Path:
@@ -53,14 +62,6 @@ def copy_example(folder: Path) -> Path:
             f"The example cannot be written to {folder}: {error.strerror}. Name another folder."
         ) from None
     return folder / "audit.toml"
-
-
-def _deliver(results: Results, documents: Documents, folder: Path, quiet: bool) -> None:
-    paths = write_folder(folder, documents.files)
-    if not quiet:
-        print_summary(results, paths)
-    if documents.pdf_failure is not None:
-        raise documents.pdf_failure
 
 
 def _named(models: list[str]) -> dict[str, str]:

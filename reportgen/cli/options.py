@@ -1,5 +1,6 @@
 """The groups of `--help`, and the options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,12 +18,18 @@ columns = _group("Columns")
 models = _group("Models and predictions")
 splits = _group("Splits")
 analysis = _group("Analysis")
+review = _group("Gates and history")
 output = _group("Output")
 running = _group("Running")
 
 Formats = Annotated[
     list[str] | None,
-    output("--format", "LIST", "Any of html, pdf and predictions. Default: html,pdf."),
+    output(
+        "--format", "LIST", "Any of html, pdf, md, junit, svg and predictions. Default: html,pdf."
+    ),
 ]
 Paper = Annotated[str | None, output("--paper", "SIZE", "A4 (the default) or Letter.")]
+Template = Annotated[
+    Path | None, output("--template", "FOLDER", "Templates that override the built-in ones.")
+]
 Quiet = Annotated[bool, running("--quiet", None, "Print only failures.")]

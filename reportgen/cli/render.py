@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.options import Formats, Paper, Quiet, output
+from reportgen.cli.options import Formats, Paper, Quiet, Template, output
 
 EXAMPLES = """Example:
 
@@ -20,6 +20,7 @@ def render(
     formats: Formats = None,
     title: Annotated[str | None, output("--title", "TEXT", "Another title.")] = None,
     paper: Paper = None,
+    template: Template = None,
     quiet: Quiet = False,
 ) -> None:
     """Make the documents again from results.json alone."""
@@ -27,4 +28,5 @@ def render(
 
     beside = results if results.is_dir() else results.parent
     flags = {"out": out or beside, "formats": formats, "title": title, "paper": paper}
+    flags["template"] = template
     render_again(results, {key: value for key, value in flags.items() if value}, quiet)

@@ -9,10 +9,12 @@ from reportgen.cli.options import (
     Formats,
     Paper,
     Quiet,
+    Template,
     analysis,
     columns,
     models,
     output,
+    review,
     running,
     splits,
     table,
@@ -26,7 +28,7 @@ reportgen run scores.csv --target label --score risk --threshold 0.3 --slice sex
 
 reportgen run test.parquet --target churned --model saved.skops
 
-reportgen run audit.toml --out march"""
+reportgen run audit.toml --history runs --gate "roc_auc.change.high >= 0" --quiet"""
 
 Text = str | None
 Texts = list[str] | None
@@ -127,12 +129,28 @@ def run(
     learning_curve: Annotated[
         bool | None, analysis("--learning-curve", None, "Add a learning curve; costs extra fits.")
     ] = None,
+    gates: Annotated[
+        Texts, review("--gate", "RULE", 'Exit with 3 unless it holds, as in "roc_auc >= 0.8".')
+    ] = None,
+    baseline: Annotated[
+        Path | None, review("--baseline", "RESULTS", "An earlier results.json to compare with.")
+    ] = None,
+    history: Annotated[
+        Path | None, review("--history", "FOLDER", "Keep every run here, with trends.")
+    ] = None,
+    new_baseline: Annotated[
+        bool, review("--new-baseline", None, "Accept this run as the history's baseline.")
+    ] = False,
     out: Annotated[Path | None, output("--out", "FOLDER", "Default: report.")] = None,
     formats: Formats = None,
     title: Annotated[Text, output("--title", "TEXT", "The report's title.")] = None,
     paper: Paper = None,
+    template: Template = None,
     jobs: Annotated[
         int | None, running("--jobs", "N", "Local workers. Default: every usable core.")
+    ] = None,
+    cluster: Annotated[
+        Text, running("--cluster", "ADDRESS", "Send the fits to this Dask scheduler.")
     ] = None,
     trust: Annotated[
         bool, running("--trust", None, "Allow what can run code, such as a pickled model.")

@@ -1,6 +1,7 @@
 """What the terminal shows: progress while the work runs, then the headline figures."""
 
 import io
+import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,13 +10,15 @@ from pathlib import Path
 from reportgen.progress import Progress, silent
 from reportgen.render import numbers
 from reportgen.results.audit import Results
+from reportgen.results.gates import Gate
 
 MOST_FINDINGS = 5
 
 
 @contextmanager
 def progress_bar(quiet: bool) -> Iterator[Progress]:
-    """A bar that leaves no trace, shown only on a terminal."""
+    """A bar that leaves no trace, shown only on a terminal. `quiet` also mutes warnings."""
+    logging.getLogger("reportgen").setLevel(logging.ERROR if quiet else logging.NOTSET)
     if quiet or not sys.stderr.isatty():
         yield silent
         return
@@ -47,9 +50,49 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
         lines += [f"{f.severity.capitalize()}: {f.title}" for f in counting[:MOST_FINDINGS]]
         more = len(counting) - MOST_FINDINGS
         lines += [f"The report has {more} more.", ""] if more > 0 else [""]
-    lines += [f"Wrote {path}" for path in paths]
-    # Users' names may hold control characters, which a terminal would obey.
-    print("\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines))
+    if results.baseline is not None:
+        doubts = "; ".join((*results.baseline.reasons, *results.baseline.cautions))
+        created = f"{results.baseline.created:%Y-%m-%d %H:%M} UTC"
+        lines += [f"Baseline: the run of {created}{f'. Take care: {doubts}' if doubts else ''}", ""]
+    if results.history is not None and results.history.skipped:
+        skipped = results.history.skipped[:MOST_FINDINGS]
+        lines += [*(f"Skipped in the history: {s.id}, as {s.reason}" for s in skipped), ""]
+    if others := [gate for gate in results.gates if gate.status != "failed"]:
+        lines += [*map(_gate_line, others), ""]
+    # Figures are many, so their folder stands for them.
+    places = dict.fromkeys(path.parent if path.suffix == ".svg" else path for path in paths)
+    print(_harmless([*lines, *(f"Wrote {place}" for place in places)]), flush=True)
+
+
+def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exception | None) -> None:
+    """Enough for a mail from cron to stand alone."""
+    failed = [gate for gate in results.gates if gate.status == "failed"]
+    lines = [
+        f"{results.title}: {len(failed)} of {numbers.counted(len(results.gates), 'gate')} failed"
+    ]
+    lines += map(_gate_line, failed)
+    lines.append(f"See {paths[0].absolute()}")
+    if pdf_failure is not None:
+        lines.append(f"There is no PDF. {pdf_failure}")
+    print(_harmless(lines), file=sys.stderr)
+
+
+def _gate_line(gate: Gate) -> str:
+    details = []
+    if gate.figure.value is not None:
+        interval = numbers.interval(gate.figure, gate.unit)
+        details.append(
+            numbers.value(gate.figure, gate.unit)
+            + (f" (95% interval {interval})" if interval else "")
+            + (f" for {gate.where}" if gate.where else "")
+        )
+    details += [gate.reason] if gate.reason else []
+    return f"{gate.status.replace('_', ' ').capitalize()}: {gate.text}   {'; '.join(details)}"
+
+
+def _harmless(lines: Sequence[str]) -> str:
+    """Users' names may hold control characters, which a terminal would obey."""
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 
 def _headline_table(results: Results) -> list[str]:

@@ -3,13 +3,16 @@
 from reportgen.data.dataset import Dataset
 from reportgen.evaluation.comparison import compare
 from reportgen.evaluation.decisions import settle, test_rows
+from reportgen.evaluation.fingerprint import fingerprint
 from reportgen.evaluation.glossary import glossary, headline
 from reportgen.evaluation.performance import assess
 from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.readings import take_readings
 from reportgen.evaluation.slices import break_down
 from reportgen.predictions import Trial
 from reportgen.progress import Progress
 from reportgen.results.audit import Provenance, Results
+from reportgen.results.lookup import base_metric
 from reportgen.settings import Settings
 
 
@@ -39,7 +42,7 @@ def evaluate(
             for (results, _, _), comparison in zip(others, comparisons, strict=True)
         ),
     )
-    return Results(
+    audit = Results(
         title=settings.title or f"Audit of {first.info.name}",
         paper=settings.paper,
         data=dataset.summary,
@@ -49,6 +52,9 @@ def evaluate(
         prevalence_in_use=settings.prevalence,
         headline=headline(first),
         models=models,
-        glossary=glossary(models),
+        glossary=glossary(models, (base_metric(gate.figure.metric) for gate, _ in plan.gates)),
+        fingerprint=fingerprint(dataset, rows.sample, test),
         provenance=provenance,
     )
+    readings = take_readings(audit, trial.candidates[0], rows.sample, test, decisions, plan)
+    return audit.model_copy(update={"readings": readings})

@@ -1,6 +1,6 @@
 """What the results say about the metrics that they hold, so that documents need nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reportgen.results.estimate import MetricInfo
 from reportgen.results.performance import ModelResults
@@ -70,8 +70,8 @@ def headline(first: ModelResults) -> tuple[str, ...]:
     return next(keys for keys in _HEADLINES if first.test.keys() >= set(keys))
 
 
-def glossary(models: Sequence[ModelResults]) -> dict[str, MetricInfo]:
-    held = {key for model in models for key in _keys(model)}
+def glossary(models: Sequence[ModelResults], gated: Iterable[str] = ()) -> dict[str, MetricInfo]:
+    held = {key for model in models for key in _keys(model)}.union(gated)
     many_classes = bool(models[0].classes)
     described: dict[str, MetricInfo] = {}
     for metric in METRICS.values():

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from reportgen.conditions import Condition, parse_gate
 from reportgen.data.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.evaluation.bands import Cut, cut_slices
+from reportgen.evaluation.gate_plan import Scope, check_applies, find_scope
+from reportgen.results.model import ModelInfo
 from reportgen.settings import Settings
 from reportgen.stats.choice import Rule, parse_rule
 from reportgen.stats.tally import Sample
@@ -20,6 +23,7 @@ class Plan:
     prevalence: float | None
     cuts: tuple[Cut, ...]
     seed: int
+    gates: tuple[tuple[Condition, Scope], ...] = ()
 
 
 def make_plan(dataset: Dataset, settings: Settings) -> Plan:
@@ -36,12 +40,21 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
                 f"Leave {flag} out, or audit one class against the rest in a column of its own."
             )
     rule = settings.choose_threshold
+    cuts = cut_slices(dataset)
+    gates = map(parse_gate, settings.gates)
     return Plan(
         Sample(dataset.truth, classes, dataset.weight, dataset.count, dataset.entity),
         tuple(dict.fromkeys(settings.thresholds)),
         None if rule is None else parse_rule(rule),
         rule or "",
         settings.prevalence,
-        cut_slices(dataset),
+        cuts,
         settings.seed,
+        tuple((gate, find_scope(gate, cuts, dataset.summary.classes)) for gate in gates),
     )
+
+
+def check_gates(plan: Plan, model: ModelInfo, settings: Settings) -> None:
+    """Refuse a gate that cannot apply to this model."""
+    for gate, scope in plan.gates:
+        check_applies(gate, scope, model, plan.sample.classes, settings)

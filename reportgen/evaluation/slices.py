@@ -36,17 +36,21 @@ def break_down(
     return tuple(_with_gaps(slicing, unit, compared, tests) for slicing, unit in measured)
 
 
+def rows_by_slice(cut: Cut, test: Predictions) -> dict[str, Codes]:
+    """The places among the test rows of each slice that has any."""
+    codes = cut.codes[test.rows].astype(np.int16)
+    order = np.argsort(codes, kind="stable")
+    ends = np.cumsum(np.bincount(codes, minlength=len(cut.names)))
+    parts = zip(cut.names, np.split(order, ends[:-1]), strict=True)
+    return {name: places for name, places in parts if len(places)}
+
+
 def _measure(
     cut: Cut, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
 ) -> tuple[Slicing, list[float]]:
     """The slices' figures, and the mean weight of a row in each."""
-    codes = cut.codes[test.rows].astype(np.int16)
-    order = np.argsort(codes, kind="stable")
-    ends = np.cumsum(np.bincount(codes, minlength=len(cut.names)))
     slices, confusions, unit = [], [], []
-    for name, places in zip(cut.names, np.split(order, ends[:-1]), strict=True):
-        if not len(places):
-            continue
+    for name, places in rows_by_slice(cut, test).items():
         part = sample.take(places)
         decided = None if decisions is None else decisions[places]
         judged = judge(part, test.take(places), decided, seed=seed)
@@ -59,12 +63,12 @@ def _measure(
         if judged.confusion is not None and sample.classes == 2:
             confusions.append(judged.confusion)
     slicing = Slicing(
-        column=cut.column, banded=cut.banded, slices=tuple(slices), figures=_parity(confusions)
+        column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(confusions)
     )
     return slicing, unit
 
 
-def _parity(confusions: list[Confusion]) -> Figures:
+def parity(confusions: list[Confusion]) -> Figures:
     if not confusions:
         return {}
     return {

@@ -65,7 +65,7 @@ def make_recipe(
     name: str, model: ModelSettings, settings: Settings, table: Arrays, labels: Sequence[str]
 ) -> Recipe:
     preset = model.estimator if model.estimator in _PRESETS else None
-    estimator = _build(name, model, settings.trust)
+    estimator = build(name, model, settings.trust)
     params.set_seed(estimator, settings.seed)
     params.check_values(name, estimator)
     described = params.describe_params(estimator)
@@ -97,7 +97,7 @@ def make_recipe(
     )
 
 
-def _build(name: str, model: ModelSettings, trust: bool) -> Any:
+def build(name: str, model: ModelSettings, trust: bool) -> Any:
     estimator = model.instance
     if model.estimator is not None:
         path, defaults = _PRESETS.get(model.estimator, (model.estimator, {}))

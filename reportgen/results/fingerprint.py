@@ -2,7 +2,7 @@
 
 from reportgen.results.estimate import Frozen
 
-QUANTILES = tuple(k / 20 for k in range(1, 20))
+QUANTILES = tuple(k / 40 for k in range(1, 40))
 
 
 class Fingerprint(Frozen):
@@ -12,8 +12,6 @@ class Fingerprint(Frozen):
     """A digest of the true labels in their order. None if they are sorted, and so say little."""
     rows: str | None = None
     """A digest of labels, features and times, blind to row order. None without the last two."""
-    columns: str | None = None
-    """A digest of the names of the columns behind `rows`."""
     predictions: str
     """A digest of each label with its score and predicted label, blind to row order."""
     score_quantiles: tuple[float, ...] = ()

@@ -43,11 +43,13 @@ class Run(Frozen):
     figures: Figures = {}
     """The headline figures, in order."""
     labels: dict[str, str] = {}
-    """The label of each of those metrics. Like `percent` and `documents`, for the index only."""
+    """The label of each of those metrics."""
     percent: tuple[str, ...] = ()
     """Which of them are shown as percentages; the rest are decimals."""
     documents: tuple[str, ...] = ()
-    """The files in its folder, such as "report.html"."""
+    """The files in its folder, such as "report.html". Filled for the index only."""
+    tables: str | None = None
+    """A digest of the tables that it read."""
     fingerprint: Fingerprint | None = None
 
 

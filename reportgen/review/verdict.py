@@ -1,11 +1,22 @@
 """From figures to findings, gates and a verdict."""
 
+from reportgen.conditions import Condition, parse_gate
 from reportgen.results.audit import Results
 from reportgen.review.findings import review
+from reportgen.review.gates import judge_gate
 
 
 def conclude(results: Results) -> Results:
     """The results with findings, gates and verdict worked out afresh from all else in them."""
     accepted = results.provenance.settings.get("accept")
     reasons = accepted.items() if isinstance(accepted, dict) else ()
-    return review(results, {name: str(reason) for name, reason in reasons})
+    results = review(results, {name: str(reason) for name, reason in reasons})
+    gates = tuple(judge_gate(gate, results) for gate in recorded_gates(results))
+    failed = any(gate.status == "failed" for gate in gates)
+    verdict = "fail" if failed else "pass" if gates else "ungated"
+    return results.model_copy(update={"gates": gates, "verdict": verdict})
+
+
+def recorded_gates(results: Results) -> list[Condition]:
+    texts = results.provenance.settings.get("gates")
+    return [parse_gate(str(text)) for text in texts] if isinstance(texts, list) else []

@@ -1,5 +1,5 @@
 """The checks, by subject."""
 
-from reportgen.review.checks import data, skill, soundness, subgroups
+from reportgen.review.checks import data, nightly, skill, soundness, subgroups
 
-__all__ = ["data", "skill", "soundness", "subgroups"]
+__all__ = ["data", "nightly", "skill", "soundness", "subgroups"]

@@ -1,0 +1,91 @@
+"""The syntax of a gate. What its names mean in one audit is settled by the plan."""
+
+import math
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, cast
+
+from reportgen.errors import InputError, did_you_mean
+from reportgen.results.gates import Operator
+
+CRITICAL = "critical_findings"
+
+# The exponent is short so that no number can exhaust Decimal.
+_NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?"
+# Anchored at the end, since a slice's name may hold operators of its own.
+_COMPARISON = re.compile(rf"(>=|<=|==|!=|>|<)\s*({_NUMBER})\s*(%?)\Z", re.ASCII)
+_FIGURE = re.compile(
+    rf"(?P<cv>cv\.)?(?P<metric>\w+)\s*(?:@\s*(?P<at>{_NUMBER})\s*)?"
+    rf"(?:\[(?P<within>.*)\](?:@(?P<at_after>{_NUMBER}))?)?(?P<endings>(?:\.[a-z]+)*)",
+    re.ASCII | re.DOTALL | re.IGNORECASE,
+)
+_ENDINGS = ("", ".low", ".high", ".change", ".change.low", ".change.high")
+
+
+@dataclass(frozen=True)
+class Figure:
+    metric: str
+    cv: bool = False
+    threshold: float | None = None
+    within: str | None = None
+    """What stands in the brackets."""
+
+    @property
+    def stem(self) -> str:
+        """Its name without the brackets."""
+        at = "" if self.threshold is None else f"@{self.threshold!r}"
+        return f"{'cv.' * self.cv}{self.metric}{at}"
+
+    @property
+    def name(self) -> str:
+        return self.stem if self.within is None else f"{self.stem}[{self.within}]"
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    figure: Figure
+    change: bool
+    end: Literal["low", "high"] | None
+    operator: Operator
+    limit: float
+
+
+def refusal(text: str, cause: str) -> InputError:
+    return InputError(f'The gate "{text}" {cause}')
+
+
+def parse_gate(text: str) -> Condition:
+    text = text.strip()
+    comparison = _COMPARISON.search(text)
+    if comparison is None or text[: comparison.start()].endswith(("=", "<", ">")):
+        raise refusal(
+            text,
+            "must be a figure, then one of >=, <=, >, <, == and !=, then a number, as in "
+            '"roc_auc >= 0.8". In a shell, put it in quotes.',
+        )
+    parts = _FIGURE.fullmatch(text[: comparison.start()].strip())
+    if parts is None or (parts["at"] and parts["at_after"]):
+        raise refusal(
+            text,
+            "names no figure that can be read. Write it as in roc_auc, cv.roc_auc, recall@0.3, "
+            "recall[region=North].low or roc_auc.change.high, and give each gate one condition.",
+        )
+    endings = parts["endings"].lower()
+    if endings not in _ENDINGS:
+        hint = did_you_mean(endings, _ENDINGS) or f" Use one of {', '.join(_ENDINGS[1:])}."
+        raise refusal(text, f'cannot end its figure with "{endings}".{hint}')
+    at = parts["at"] or parts["at_after"]
+    threshold = None if at is None else float(at)
+    limit = float(Decimal(comparison[2]) / (100 if comparison[3] else 1))
+    if not (math.isfinite(limit) and math.isfinite(threshold or 0)):
+        raise refusal(text, "holds a number that is too large.")
+    return Condition(
+        text,
+        Figure(parts["metric"].lower(), bool(parts["cv"]), threshold, parts["within"]),
+        change=endings.startswith(".change"),
+        end="low" if endings.endswith(".low") else "high" if endings.endswith(".high") else None,
+        operator=cast(Operator, comparison[1]),
+        limit=limit,
+    )

@@ -1,0 +1,186 @@
+"""Which rows each gate concerns, and the refusal of a gate that cannot apply to this audit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.conditions import CRITICAL, Condition, Figure, refusal
+from reportgen.errors import did_you_mean, listed
+from reportgen.evaluation.bands import Cut
+from reportgen.predictions import Predictions
+from reportgen.results.data import Class
+from reportgen.results.lookup import AT_PREVALENCE, PARITY, base_metric
+from reportgen.results.model import ModelInfo
+from reportgen.settings import Settings
+from reportgen.stats.judged import judge
+from reportgen.stats.measure import averaged_keys, declaration, measure
+from reportgen.stats.metrics import METRICS, UNIT_RANGE
+from reportgen.stats.tally import Sample
+
+_RESTATED = tuple(f"{key}{AT_PREVALENCE}" for key in ("accuracy", "precision", "npv"))
+_AVERAGES = tuple(key for metric in METRICS.values() for key, _ in averaged_keys(metric))
+_KNOWN = tuple(dict.fromkeys((*METRICS, *_AVERAGES, *PARITY, *_RESTATED, CRITICAL)))
+_ALSO_CALLED = {
+    "auc": "roc_auc",
+    "auroc": "roc_auc",
+    "pr_auc": "average_precision",
+    "sensitivity": "recall",
+    "tpr": "recall",
+    "tnr": "specificity",
+    "ppv": "precision",
+    "f1_macro": "f1",
+}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The rows of a figure: all of them, slices of one column, or classes against the rest."""
+
+    cut: Cut | None = None
+    places: tuple[int, ...] = ()
+    """Among the cut's names or, without a cut, among the classes."""
+    every: bool = False
+
+
+def check_spelling(gate: Condition) -> None:
+    """The checks that need no table."""
+    key = gate.figure.metric
+    if key not in _KNOWN:
+        hint = did_you_mean(_ALSO_CALLED.get(key, key), _KNOWN)
+        raise refusal(
+            gate.text,
+            f'names "{key}", which is not a figure of the model under audit.'
+            + (hint or " Use a name from the metric column of metrics.csv."),
+        )
+    if key == CRITICAL:
+        if gate.figure != Figure(CRITICAL) or gate.change or gate.end:
+            raise refusal(gate.text, f'is a plain count. Write "{CRITICAL} == 0".')
+        return
+    metric = None if key in PARITY else declaration(base_metric(key))
+    if metric and metric.unit == "count" and (gate.end or gate.figure.cv):
+        raise refusal(
+            gate.text,
+            "names a count, which has no interval and no mean over folds. "
+            "Use a rate, such as recall or fpr.",
+        )
+    least, most = metric.bounds if metric else UNIT_RANGE
+    least, most = (least - most, most - least) if gate.change else (least, most)
+    if not least <= gate.limit <= most:
+        raise refusal(
+            gate.text,
+            f"has a limit outside the figure's range, {least:g} to {most:g}. "
+            "Write a share as 0.9 or as 90%.",
+        )
+
+
+def find_scope(gate: Condition, cuts: Sequence[Cut], classes: Sequence[Class]) -> Scope:
+    """Read the brackets against the names that exist, since those may hold any character."""
+    within = gate.figure.within
+    if within is None:
+        return Scope()
+    choices: list[tuple[str, Cut | None, Sequence[str]]] = [(c.column, c, c.names) for c in cuts]
+    choices += [("class", None, [each.label for each in classes])]
+    choices += [("class", None, [each.name for each in classes])]
+    near = None
+    for column, cut, names in choices:
+        if column in (within, within.strip()):
+            return Scope(cut, tuple(range(len(names))), every=True)
+        rest = within.lstrip().removeprefix(column).lstrip()
+        if within.lstrip().startswith(column) and rest.startswith("="):
+            for value in (rest[1:], rest[1:].strip(), rest[1:].strip().strip("\"'")):
+                if value in names:
+                    return Scope(cut, (names.index(value),))
+            near = near or (column, names, rest[1:].strip())
+    if near:
+        column, names, value = near
+        hint = did_you_mean(value, names) or f" It has {listed(names)}."
+        raise refusal(gate.text, f'names "{value}", which is not a value of "{column}".{hint}')
+    column = within.partition("=")[0].strip()
+    hint = did_you_mean(column, [name for name, _, _ in choices])
+    raise refusal(
+        gate.text,
+        f'names "{column}", which is not a slice column.' + (hint or f' Add --slice "{column}".'),
+    )
+
+
+def check_applies(
+    gate: Condition, scope: Scope, model: ModelInfo, classes: int, settings: Settings
+) -> None:
+    figure = gate.figure
+    if figure.metric == CRITICAL:
+        return
+    cause = (
+        _against_form(figure, scope, model, classes, settings)
+        or _against_model(figure, model, settings)
+        or _against_classes(figure, scope, classes)
+    )
+    if cause:
+        raise refusal(gate.text, cause)
+
+
+def _against_form(
+    figure: Figure, scope: Scope, model: ModelInfo, classes: int, settings: Settings
+) -> str | None:
+    key = figure.metric
+    if figure.cv and model.origin != "trained":
+        return f'needs cross-validation, and "{model.name}" is not fitted here. Leave "cv." out.'
+    if figure.cv and settings.folds == 0:
+        return "needs cross-validation, which --folds 0 skips. Leave one of the two out."
+    if figure.cv and figure.within is not None:
+        return 'cannot apply: folds are not broken down by slice or class. Leave "cv." out.'
+    if classes > 2 and (figure.threshold is not None or key in (*PARITY, *_RESTATED)):
+        return f"needs two classes, and there are {classes:,}. Try recall[class=LABEL]."
+    if key in PARITY and (scope.cut is None or not scope.every):
+        return f"compares the slices of one column. Write {key}[COLUMN]."
+    if key in _RESTATED and settings.prevalence is None:
+        return "needs --prevalence, the share of positives expected in use."
+    if key in _RESTATED and figure != Figure(key):
+        return "is restated for all test rows at the operating point only. Name it alone."
+    return None
+
+
+def _against_model(figure: Figure, model: ModelInfo, settings: Settings) -> str | None:
+    key, threshold, kind = figure.metric, figure.threshold, model.score_kind
+    needs = "labels" if key in PARITY else declaration(base_metric(key)).needs
+    if threshold is not None and needs != "labels":
+        return f'names a threshold, and {key} does not depend on one. Leave "@" out.'
+    if kind is None and (needs != "labels" or threshold is not None or key == "net_benefit"):
+        return (
+            f'needs scores, and "{model.name}" gives labels only. '
+            "Gate a figure such as recall, or name a column of scores with --score."
+        )
+    if kind != "probability" and (needs == "probabilities" or key == "net_benefit"):
+        return f'needs probabilities, which "{model.name}" does not give. Try roc_auc.'
+    if kind == "probability" and not 0 <= (threshold or 0) <= 1:
+        return f'needs a threshold from 0 to 1, since "{model.name}" gives probabilities.'
+    decides = (
+        model.origin != "given"
+        or kind == "probability"
+        or model.label_column is not None
+        or settings.class_scores is not None
+        or bool(settings.thresholds or settings.choose_threshold)
+    )
+    if needs == "labels" and threshold is None and not decides:
+        return (
+            f'needs a threshold, since the scores of "{model.name}" are not probabilities. '
+            f"Give --threshold, or write {key}@THRESHOLD."
+        )
+    return None
+
+
+def _against_classes(figure: Figure, scope: Scope, classes: int) -> str | None:
+    """Measure a made-up model that gives everything: what it lacks, this many classes rule out."""
+    if figure.metric in (*PARITY, *_RESTATED):
+        return None
+    of_class = scope.cut is None and bool(scope.places)
+    few = 2 if of_class else min(classes, 6)
+    truth = np.tile(np.arange(few), 2)
+    scores = np.full(len(truth) if few == 2 else (len(truth), few), 1 / few)
+    made_up = Predictions(np.arange(len(truth)), truth, scores, "probability")
+    judged = judge(Sample(truth, few), made_up, truth, 0.5)
+    if figure.metric in measure(judged, [declaration(figure.metric)]).overall:
+        return None
+    if few > 2 and figure.metric in METRICS and not figure.metric.startswith("top"):
+        return f"needs one class of the {classes:,}. Write {figure.metric}[class=LABEL]."
+    return f"needs more classes than {'one against the rest' if of_class else classes}."

@@ -1,0 +1,114 @@
+"""The figures that gates name: taken from the results where they are held, else computed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.conditions import CRITICAL, Figure
+from reportgen.evaluation.decisions import decide
+from reportgen.evaluation.folds import cross_validate
+from reportgen.evaluation.gate_plan import Scope
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.slices import parity, rows_by_slice
+from reportgen.predictions import Candidate, Codes, Predictions
+from reportgen.results.audit import Results
+from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.gates import Readings
+from reportgen.results.lookup import PARITY, held_figure
+from reportgen.results.performance import OperatingPoint
+from reportgen.stats.confusion import count_outcomes
+from reportgen.stats.intervals import undefined
+from reportgen.stats.judged import Judged, judge
+from reportgen.stats.measure import declaration, measure
+from reportgen.stats.tally import Sample
+
+Decisions = Codes | None
+
+
+def take_readings(
+    results: Results,
+    candidate: Candidate,
+    sample: Sample,
+    test: Predictions,
+    decisions: Decisions,
+    plan: Plan,
+) -> Readings:
+    scopes = {gate.figure: scope for gate, scope in plan.gates if gate.figure.metric != CRITICAL}
+    return {
+        figure.name: dict(_read(figure, scope, results, candidate, sample, test, decisions, plan))
+        for figure, scope in scopes.items()
+    }
+
+
+def _read(
+    figure: Figure,
+    scope: Scope,
+    results: Results,
+    candidate: Candidate,
+    sample: Sample,
+    test: Predictions,
+    decisions: Decisions,
+    plan: Plan,
+) -> Iterator[tuple[str, Estimate]]:
+    key, point = figure.metric, results.models[0].operating_point
+    if figure.threshold is not None:
+        point = OperatingPoint(source="threshold", threshold=figure.threshold)
+        decisions = decide(test, point)
+    threshold = None if point is None else point.threshold
+
+    def held(where: str) -> Estimate | None:
+        return held_figure(results, key, figure.cv, figure.threshold, where)
+
+    def judged(places: Codes) -> Judged:
+        answers = test.take(places)
+        if declaration(key).needs == "labels":
+            # Without scores there is nothing to sort.
+            answers = replace(answers, scores=None)
+        decided = None if decisions is None else decisions[places]
+        return judge(sample.take(places), answers, decided, threshold, plan.seed)
+
+    everything = np.arange(len(test.rows))
+    if figure.cv:
+        folds = None if held("") else cross_validate(candidate.folds, point, plan)
+        yield "", held("") or _pick(folds.mean if folds else {}, key)
+    elif scope.cut is not None and key in PARITY and decisions is not None:
+        parts = rows_by_slice(scope.cut, test).values()
+        figures = parity([count_outcomes(sample.take(rows), decisions[rows]) for rows in parts])
+        yield scope.cut.column, figures[key]
+    elif scope.cut is not None:
+        rows = rows_by_slice(scope.cut, test)
+        for name in rows if scope.every else [scope.cut.names[scope.places[0]]]:
+            where = f"{scope.cut.column}={name}"
+            if name in rows:
+                yield where, held(where) or _measured(judged(rows[name]), key)
+            else:
+                yield where, undefined("the slice has no test rows", 0)
+    elif scope.places:
+        for place in scope.places:
+            where = f"class={results.data.classes[place].label}"
+            yield where, held(where) or _measured(_of_class(judged(everything), place), key)
+    else:
+        yield "", held("") or _measured(judged(everything), key)
+
+
+def _of_class(judged: Judged, place: int) -> Judged:
+    """One class as the positive, against the rest."""
+    if judged.sample.classes > 2:
+        return judged.against_rest(place)
+    if place == 1:
+        return judged
+    if (table := judged.table) is not None:
+        scores = np.tile(table.scores, 2)[table.cell_of_row]
+        turned = 1 - scores if judged.probabilities else -scores
+        judged = replace(judged, class_scores=np.column_stack([turned, scores]))
+    return judged.against_rest(0)
+
+
+def _measured(judged: Judged, key: str) -> Estimate:
+    return _pick(measure(judged, [declaration(key)]).overall, key)
+
+
+def _pick(figures: Figures, key: str) -> Estimate:
+    # Only net benefit can pass the plan and still be absent, for want of a known threshold.
+    return figures.get(key) or Estimate(reason="the decisions were not cut at a known probability")

@@ -1,0 +1,81 @@
+"""Turn results into documents, and put those in the history and the output folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.output import check_folder, write_folder
+from reportgen.progress import Progress, silent
+from reportgen.render.documents import FILE_OF_FORMAT, Documents, make_documents
+from reportgen.results.audit import Results
+from reportgen.settings import Rendering, Settings
+
+
+@dataclass(frozen=True)
+class Written:
+    results: Results
+    """With a history, as judged against it."""
+    paths: list[Path]
+    pdf_failure: Exception | None
+
+
+def publish(
+    results: Results,
+    predictions: bytes | None,
+    settings: Settings,
+    progress: Progress = silent,
+    to_out: bool = True,
+) -> Written:
+    """The history comes first, so that no report names a run that the history lacks."""
+    kept = []
+    if settings.history is None:
+        documents = _documents(results, predictions, settings, progress)
+    else:
+        results, documents, index = _keep(
+            results, predictions, settings, settings.history, progress
+        )
+        kept.append(index)
+    paths = write_folder(settings.out, documents.files) if to_out else []
+    return Written(results, [*paths, *kept], documents.pdf_failure)
+
+
+def write_again(results: Results, how: Rendering, progress: Progress = silent) -> Written:
+    """The documents of finished results."""
+    check_folder(how.out, (), ())
+    documents = _documents(results, None, how, progress)
+    return Written(results, write_folder(how.out, documents.files), documents.pdf_failure)
+
+
+def _documents(
+    results: Results, predictions: bytes | None, how: Rendering, progress: Progress
+) -> Documents:
+    return make_documents(results, how.formats, predictions, progress, how.template)
+
+
+def _keep(
+    results: Results,
+    predictions: bytes | None,
+    settings: Settings,
+    folder: Path,
+    progress: Progress,
+) -> tuple[Results, Documents, Path]:
+    from reportgen import history
+    from reportgen.render.index import to_index
+    from reportgen.review.history import in_brief, placed
+
+    with history.opened(folder) as shelf:
+        run_id = history.free_id(shelf, results.provenance.created)
+        baseline = None if settings.baseline else history.read_baseline(shelf, results)
+        results = placed(
+            results, run_id, shelf.runs, shelf.skipped, settings.new_baseline, baseline
+        )
+        documents = _documents(results, predictions, settings, progress)
+        # A history is kept for good and passed around, so it never holds rows.
+        files = {
+            n: body for n, body in documents.files.items() if n != FILE_OF_FORMAT["predictions"]
+        }
+        run = in_brief(results, run_id)
+        names = tuple(sorted({name.partition("/")[0] for name in files}))
+        entries = [*history.with_documents(shelf), run.model_copy(update={"documents": names})]
+        index = to_index(entries, shelf.skipped, results.title, settings.template)
+        history.add_run(shelf, run, files, index)
+    return results, documents, folder / history.INDEX

@@ -1,0 +1,225 @@
+"""Checks against the recent runs of a history, for what unattended jobs get wrong."""
+
+import math
+from datetime import timedelta
+from itertools import takewhile
+from statistics import median, median_low
+
+import numpy as np
+
+from reportgen.errors import listed
+from reportgen.render.numbers import count, counted, number, percent, significant
+from reportgen.results.audit import Results
+from reportgen.results.fingerprint import QUANTILES
+from reportgen.results.history import Run
+from reportgen.review.changes import overlap_of
+from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.review.differences import BALANCE_GAP, shares_by_label, tables_digest
+from reportgen.stats.intervals import difference, p_of, wilson
+
+RECENT = 7
+# A check that runs every night must be wrong far less often than once in twenty.
+RARE = 0.001
+RARE_Z = 3.29
+LONG_STALE = timedelta(days=3, hours=12)
+"""Longer than a weekend without deliveries explains."""
+SCORE_GAP = 0.1
+LEAST_DROP = 0.02
+WATCHED = ("roc_auc", "recall", "specificity")
+"""These do not move with the class balance."""
+
+
+@check("Is the data new since the last run?")
+def stale_data(results: Results) -> Outcome:
+    earlier = _earlier(results)
+    if not earlier:
+        return _no_runs(results)
+    tables, mark = tables_digest(results), results.fingerprint
+    # On a small table, two nights' predicted labels can add up alike by chance.
+    telling = bool(mark and mark.score_quantiles) or results.split.test.rows >= 1000
+
+    def is_same(run: Run) -> bool:
+        return run.tables == tables or (
+            telling and overlap_of(mark, run.fingerprint) == "identical"
+        )
+
+    same = list(takewhile(is_same, reversed(earlier)))
+    if not same:
+        return None
+    age = results.provenance.created - same[-1].created
+    return Found(
+        "critical" if age > LONG_STALE else "warning",
+        "The data is the same as last time",
+        f"It has not changed since {same[-1].created:%Y-%m-%d %H:%M} UTC, "
+        f"{counted(len(same), 'run')} ago, so this run says nothing new of the model.",
+        "Check that the job that delivers the table still runs.",
+        {"runs": len(same), "days": age / timedelta(days=1)},
+    )
+
+
+@check("Are there about as many rows as usual?")
+def fewer_rows(results: Results) -> Outcome:
+    recent = _recent(results)
+    if not recent:
+        return _no_runs(results)
+    rows, usual = results.split.test.rows, median(run.rows for run in recent)
+    if rows >= usual / 2 or usual - rows < RARE_Z * math.sqrt(usual):
+        return None
+    return Found(
+        "warning",
+        "There are far fewer rows than usual",
+        f"This run has {counted(rows, 'test row')}, and recent runs had about {count(usual)}. "
+        "Fewer rows widen the intervals, so a drop is harder to see.",
+        "Check that the table was complete when it was read, and that its labels have arrived.",
+        {"rows": rows, "usual_rows": usual},
+    )
+
+
+@check("Are the scores spread as in recent runs?")
+def score_shift(results: Results) -> Outcome:
+    if not _recent(results):
+        return _no_runs(results)
+    now = results.fingerprint.score_quantiles if results.fingerprint else ()
+    scored = [
+        (run, run.fingerprint.score_quantiles)
+        for run in _recent(results)
+        if run.fingerprint and run.fingerprint.score_quantiles
+    ]
+    if not (now and scored):
+        return NotRun("there are no scores to compare")
+    distance = median_low(_least_distance(now, then) for _, then in scored)
+    size = _joint_size(results, [run for run, _ in scored])
+    if distance < max(SCORE_GAP, math.sqrt(math.log(2 / RARE) / (2 * size))):
+        return None
+    usual = median(median(then) for _, then in scored)
+    return Found(
+        "warning",
+        "The scores have shifted",
+        f"Their distribution is at least {number(distance)} from that of recent runs, on the "
+        f"Kolmogorov–Smirnov scale of 0 to 1. The median score is {significant(median(now), 3)}, "
+        f"and was about {significant(usual, 3)}.",
+        "Look for a change in the model, its inputs or the cases, and check that the threshold "
+        "still suits.",
+        {"distance": distance, "median": median(now), "usual_median": usual},
+    )
+
+
+@check("Is the class balance as in recent runs?")
+def balance_shift(results: Results) -> Outcome:
+    recent = _recent(results)
+    if not recent:
+        return _no_runs(results)
+    shares, size = shares_by_label(results), _joint_size(results, recent)
+    names = {each.label: each.name for each in results.data.classes}
+    moved = []
+    # With two classes one share tells all, and the positive's is the one that people know.
+    for name in list(shares)[1:] if len(shares) == 2 else recent[-1].shares:
+        share, usual = shares.get(name, 0.0), median(run.shares.get(name, 0.0) for run in recent)
+        low, high = wilson(share, size, RARE_Z)
+        matters = abs(share - usual) >= BALANCE_GAP or max(share, usual) >= 2 * min(share, usual)
+        if matters and not low <= usual <= high:
+            moved.append((abs(share - usual), names.get(name, name), share, usual))
+    if not moved:
+        return None
+    _, name, share, usual = max(moved)
+    return Found(
+        "warning",
+        "The class balance has shifted",
+        f'"{name}" makes up {percent(share)} of the test rows, and about {percent(usual)} in '
+        "recent runs. That alone moves accuracy and precision.",
+        "Check whether labels are late or missing, or whether the cases have changed.",
+        {"share": share, "usual_share": usual},
+    )
+
+
+@check("Does the model do as well as in recent runs?")
+def sudden_drop(results: Results) -> Outcome:
+    recent = _recent(results)
+    if not recent:
+        return _no_runs(results)
+    outcome: Outcome = NotRun("this run and the recent ones have no figure in common")
+    for key in WATCHED:
+        now = results.models[0].test.get(key)
+        then = [f for run in recent if (f := run.figures.get(key)) and f.low is not None]
+        if now is None or now.low is None or not then:
+            continue
+        outcome = None
+        usual = sorted(then, key=lambda figure: figure.value or 0.0)[(len(then) - 1) // 2]
+        gap = difference(now, usual)
+        if (gap.value or 0.0) <= -LEAST_DROP and p_of(gap) < RARE:
+            name = label(results, key)
+            return Found(
+                "warning",
+                f"{name[0].upper()}{name[1:]} has dropped suddenly",
+                f"It is {shown(results, key, now)}. In the middle one of the recent runs it was "
+                f"{shown(results, key, usual)}, and noise does not explain the gap.",
+                "Find out what changed since the last run, even if the gates still pass.",
+                {"value": now.value or 0.0, "usual": usual.value or 0.0},
+            )
+    return outcome
+
+
+@check("Does this run continue the history, against the same baseline?")
+def broken_history(results: Results) -> Outcome:
+    history = results.history
+    if history is None:
+        return _no_runs(results)
+    if history.skipped:
+        names = [entry.id for entry in history.skipped]
+        lost = any(run.baseline in names for run in _recent(results))
+        return Found(
+            "warning" if lost else "note",
+            "The baseline's results cannot be read" if lost else "Part of the history is skipped",
+            f"The results of {listed(names, 3)} cannot be read, so the trend and the choice of "
+            "baseline do without them.",
+            "Restore each such folder from a backup, or move it out of the history.",
+            {"skipped": len(names)},
+        )
+    if history.other_runs and not history.earlier_runs and not history.new_baseline:
+        return Found(
+            "warning",
+            "The history holds only other audits",
+            f"Its {counted(history.other_runs, 'earlier run')} had another target, positive class "
+            "or model name, so this run starts a trend and a baseline of its own.",
+            "If it is the same model, give it its earlier name. Otherwise give it its own history.",
+            {"other_runs": history.other_runs},
+        )
+    return None
+
+
+def _earlier(results: Results) -> list[Run]:
+    history = results.history
+    return [run for run in history.trend if run.id != history.run] if history else []
+
+
+def _recent(results: Results) -> list[Run]:
+    """The last few runs, from the latest new baseline on: that declared a change to be meant."""
+    if results.history and results.history.new_baseline:
+        return []
+    runs = _earlier(results)[-RECENT:]
+    return runs[max((i for i, run in enumerate(runs) if run.new_baseline), default=0) :]
+
+
+def _no_runs(results: Results) -> NotRun:
+    if results.history is None:
+        return NotRun("there is no history")
+    if results.history.new_baseline:
+        return NotRun("this run starts a new baseline")
+    return NotRun("the history has no earlier run of this audit")
+
+
+def _joint_size(results: Results, runs: list[Run]) -> float:
+    """The rows that a comparison of this run with a typical earlier one is worth."""
+    now, then = sum(results.test_effective_rows), median(run.effective_rows for run in runs)
+    return now * then / (now + then)
+
+
+def _least_distance(first: tuple[float, ...], second: tuple[float, ...]) -> float:
+    """The Kolmogorov–Smirnov distance that two sets of quantiles prove, ties or not.
+
+    If one sample's 60% point lies below the other's 40% point, they are at least 0.2 apart.
+    """
+    levels, one, other = np.array(QUANTILES), np.array(first), np.array(second)
+    gaps = levels[:, None] - levels
+    crossed = (one[:, None] < other) | (other[:, None] < one)
+    return round(float(np.max(gaps, where=crossed, initial=0.0)), 6)

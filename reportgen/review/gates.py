@@ -1,0 +1,159 @@
+"""Hold each gate's figure against its limit."""
+
+import math
+import operator
+from typing import Any
+
+from reportgen.conditions import CRITICAL, Condition
+from reportgen.errors import listed
+from reportgen.render import numbers
+from reportgen.results.audit import Results
+from reportgen.results.baseline import Baseline
+from reportgen.results.estimate import Estimate
+from reportgen.results.gates import Gate
+from reportgen.results.lookup import PARITY, base_metric
+from reportgen.review.changes import PAIRED, change
+from reportgen.review.check import label
+
+_OPERATORS = {
+    ">=": (operator.ge, "at least"),
+    "<=": (operator.le, "at most"),
+    ">": (operator.gt, "above"),
+    "<": (operator.lt, "below"),
+    "==": (operator.eq, "exactly"),
+    "!=": (operator.ne, "not"),
+}
+_NOT_HELD = "this figure was not measured; make a new baseline with this gate in place"
+
+
+def judge_gate(gate: Condition, results: Results) -> Gate:
+    key = None if gate.figure.metric == CRITICAL else base_metric(gate.figure.metric)
+    return Gate(
+        text=gate.text,
+        description=_describe(gate, key, results),
+        metric=key,
+        unit="count" if key is None else results.glossary[key].unit,
+        change=gate.change,
+        end=gate.end,
+        operator=gate.operator,
+        limit=gate.limit,
+        **(_count_findings(gate, results) if key is None else _judge_figure(gate, results)),
+    )
+
+
+def holds(gate: Condition, figure: Estimate) -> bool:
+    """An undefined figure never does."""
+    number = _compared(gate, figure)
+    if number is None:
+        return False
+    # 0.75 - 0.8 is a hair below -0.05 in floating point, and should not fail for that.
+    level = math.isclose(number, gate.limit, rel_tol=1e-12)
+    return bool(_OPERATORS[gate.operator][0](gate.limit if level else number, gate.limit))
+
+
+def _compared(gate: Condition, figure: Estimate) -> float | None:
+    return {None: figure.value, "low": figure.low, "high": figure.high}[gate.end]
+
+
+def _count_findings(gate: Condition, results: Results) -> dict[str, Any]:
+    found = [f.id for f in results.findings if f.severity == "critical" and f.accepted is None]
+    figure = Estimate(value=len(found))
+    passed = holds(gate, figure)
+    return {
+        "status": "passed" if passed else "failed",
+        "figure": figure,
+        "compared": figure.value,
+        "reason": f"the audit found {listed(found)}" if found and not passed else None,
+    }
+
+
+def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
+    figures = results.readings[gate.figure.name]
+    baseline, history = results.baseline, results.history
+    if not gate.change:
+        return _judge_worst(gate, figures, "it has no interval")
+    outcome: dict[str, Any] = {"status": "not_run", "reason": "there is no baseline yet"}
+    if baseline is not None:
+        outcome = _judge_change(gate, figures, baseline)
+    elif history is not None and history.other_runs:
+        outcome["reason"] = "there is no baseline yet for this target, positive class and model"
+    if history is not None and history.new_baseline:
+        outcome |= {"status": "waived", "reason": "this run starts a new baseline"}
+    return outcome
+
+
+def _judge_change(
+    gate: Condition, figures: dict[str, Estimate], baseline: Baseline
+) -> dict[str, Any]:
+    if not baseline.comparable:
+        reason = f"the baseline is not comparable: {'; '.join(baseline.reasons)}"
+        return {"status": "failed", "figure": Estimate(reason=reason), "reason": reason}
+    before = baseline.readings.get(gate.figure.name, {})
+    changes = {
+        where: change(figure, before.get(where, Estimate(reason=_NOT_HELD)), baseline.overlap)
+        for where, figure in figures.items()
+    }
+    independent = baseline.overlap == "independent"
+    return _judge_worst(gate, changes, "it has no interval" if independent else PAIRED)
+
+
+def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str) -> dict[str, Any]:
+    def badness(where: str) -> tuple[bool, float]:
+        number = _compared(gate, figures[where])
+        if number is None:
+            return True, math.inf
+        gap = gate.limit - number
+        size = {">": gap, "<": -gap, "=": abs(gap), "!": -abs(gap)}[gate.operator[0]]
+        return where in failing, size
+
+    failing = dict.fromkeys(where for where in figures if not holds(gate, figures[where]))
+    worst = max(figures, key=badness)
+    figure = figures[worst]
+    compared = _compared(gate, figure)
+    clauses = []
+    if failing and len(figures) > 1:
+        clauses.append(f"it fails for {len(failing):,} of {len(figures):,}: {listed(failing, 3)}")
+    if compared is None:
+        clauses.append(figure.reason or no_interval)
+    return {
+        "status": "failed" if failing else "passed",
+        "figure": figure,
+        "where": worst if worst and gate.figure.metric not in PARITY else None,
+        "compared": compared,
+        "reason": "; ".join(clauses) or None,
+    }
+
+
+def _describe(gate: Condition, key: str | None, results: Results) -> str:
+    figure, limit = gate.figure, numbers.significant(gate.limit, 10)
+    if key is None and (gate.operator, gate.limit) == ("==", 0):
+        return "There is no critical finding"
+    if key is None:
+        return f"The number of critical findings is {_OPERATORS[gate.operator][1]} {limit}"
+    if results.glossary[key].unit == "percent":
+        limit = numbers.significant(100 * gate.limit, 10) + (" points" if gate.change else "%")
+    name = ("cross-validated " if figure.cv else "") + label(results, key)
+    if key != figure.metric:
+        name += " at the expected prevalence"
+    if figure.threshold is not None:
+        name += f" at threshold {numbers.significant(figure.threshold, 10)}"
+    name += _rows_named(gate, results)
+    if gate.change:
+        name = f"the change in {name}"
+    if gate.end:
+        name = f"the {'lower' if gate.end == 'low' else 'upper'} end of the interval of {name}"
+    return f"{name[0].upper()}{name[1:]} is {_OPERATORS[gate.operator][1]} {limit}"
+
+
+def _rows_named(gate: Condition, results: Results) -> str:
+    if gate.figure.within is None:
+        return ""
+    within = gate.figure.within.strip()
+    columns = [slicing.column for slicing in results.models[0].slices]
+    if within in columns:
+        return f" {'across' if gate.figure.metric in PARITY else 'in every slice of'} {within}"
+    if within == "class":
+        return " for every class"
+    where = next(iter(results.readings[gate.figure.name]))
+    names = {f"class={each.label}": f"class {each.name}" for each in results.data.classes}
+    return f" for {where if 'class' in columns else names.get(where, where)}"
