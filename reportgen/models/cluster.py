@@ -42,7 +42,7 @@ def cluster_crew(
             ) from None
         except (CancelledError, OSError):
             raise InputError(
-                f"The connection to the Dask scheduler at {shown} was lost. Run again when it is up."
+                f"The connection to the Dask scheduler at {shown} was lost. Run the audit again."
             ) from None
 
 
