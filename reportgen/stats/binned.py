@@ -30,8 +30,7 @@ def average_precision(weight: Floats) -> Floats:
 
 def ks(weight: Floats) -> Floats:
     """The widest distance between the two classes' distributions of scores."""
-    rates = _rates(weight)
-    widest: Floats = np.abs(rates[..., 1, :] - rates[..., 0, :]).max(axis=-1)
+    widest: Floats = np.abs(_gaps(weight)).max(axis=-1)
     return widest
 
 
@@ -84,20 +83,25 @@ class Binned:
             )
         return self._draws[effect]
 
-    def interval(self, statistic: Statistic, exact: float, is_maximum: bool) -> Interval:
-        """Percentiles of the resamples, shifted by the exact value minus the binned one.
-
-        A maximum over thresholds picks up luck, in the sample and again in each resample. The
-        resamples' is taken off both ends, and the sample's off the lower. Luck grows as the
-        two-thirds power of the variance, which resampling doubles, so one gives the other.
-        """
-        binned, resampled = float(statistic(self.weight)), statistic(self.draws(statistic))
-        low, high = percentiles(resampled + exact - binned)
-        if is_maximum:
-            luck = max(0.0, float(resampled.mean()) - binned)
-            own_luck = luck / (2 ** (2 / 3) - 1) + exact - binned
-            low, high = low - luck - own_luck, high - luck
+    def precision_interval(self, exact: float) -> Interval:
+        """Percentiles of the resamples, shifted by the exact value minus the binned one."""
+        shift = exact - float(average_precision(self.weight))
+        low, high = percentiles(average_precision(self.draws(average_precision)) + shift)
         return max(0.0, low), min(1.0, high)
+
+    def ks_interval(self, exact: float) -> Interval:
+        """A maximum over thresholds picks up luck, in the sample and again in each resample.
+
+        So the resamples are centred, and the lower end also loses the sample's optimism: how
+        much better a resample's best threshold does on that resample than on the sample.
+        """
+        drawn, seen = _gaps(self.draws(ks)), _gaps(self.weight)
+        best = np.abs(drawn).argmax(axis=1)
+        widest = drawn[np.arange(len(drawn)), best]
+        optimism = max(0.0, float(np.mean(np.sign(widest) * (widest - seen[best]))))
+        low, high = percentiles(np.abs(widest) - np.abs(widest).mean())
+        binned = float(np.abs(seen).max())
+        return max(0.0, binned + low - optimism), min(1.0, exact + high)
 
     def roc_band(self, fpr: Floats, tpr: Floats) -> tuple[Floats, Floats]:
         """A pointwise 95% band for recall around these points of the exact curve."""
@@ -113,6 +117,11 @@ def _rates(weight: Floats) -> Floats:
     flagged = np.cumsum(weight, axis=-1)
     flagged /= flagged[..., -1:].copy()
     return flagged
+
+
+def _gaps(weight: Floats) -> Floats:
+    rates = _rates(weight)
+    return rates[..., 1, :] - rates[..., 0, :]
 
 
 def _area(weight: Floats) -> Floats:

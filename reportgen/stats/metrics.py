@@ -251,7 +251,7 @@ _DECLARED = (
         "average_precision",
         "Average precision",
         "Precision averaged over all levels of recall. Guessing scores the share of positives.",
-        OfRanking(binned.average_precision),
+        OfRanking(binned.average_precision, binned.Binned.precision_interval),
         needs="scores",
         averages=("macro",),
     ),
@@ -259,7 +259,7 @@ _DECLARED = (
         "ks",
         "KS statistic",
         "The widest gap between recall and the false positive rate, over all thresholds.",
-        OfRanking(binned.ks, is_maximum=True),
+        OfRanking(binned.ks, binned.Binned.ks_interval),
         needs="scores",
     ),
     Metric(

@@ -9,7 +9,7 @@ from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats import auc, binned
 from reportgen.stats.calibration import Recalibration
-from reportgen.stats.intervals import Scale, estimate, normal, undefined, wilson
+from reportgen.stats.intervals import Interval, Scale, estimate, normal, undefined, wilson
 from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import WILSON, proportion
 from reportgen.stats.table import ScoreTable
@@ -54,14 +54,12 @@ class Area(OfTable):
 @dataclass(frozen=True)
 class OfRanking(OfTable):
     statistic: binned.Statistic
-    is_maximum: bool = False
+    ends: Callable[[binned.Binned, float], Interval]
     interval = "resampling of binned scores"
 
     def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
         value = float(self.statistic(table.weight))
-        if judged.seed is None:
-            return estimate(value, None, table.rows)
-        interval = judged.binned.interval(self.statistic, value, self.is_maximum)
+        interval = None if judged.seed is None else self.ends(judged.binned, value)
         return estimate(value, interval, table.rows)
 
     def influence(self, judged: Judged, table: ScoreTable) -> Floats:
