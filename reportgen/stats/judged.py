@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.predictions import Codes, Floats, Predictions
+from reportgen.results.estimate import Estimate
+from reportgen.stats import auc
 from reportgen.stats.binned import Binned
 from reportgen.stats.confusion import Confusion, count_outcomes
+from reportgen.stats.intervals import estimate
 from reportgen.stats.table import ScoreTable, sort_scores
 from reportgen.stats.tally import Sample
 
@@ -31,6 +34,14 @@ class Judged:
         if self.table is None:
             raise ValueError("there are no two-class scores to bin")
         return Binned(self.table, self.seed or 0)
+
+    @cached_property
+    def area(self) -> Estimate:
+        """The AUC of two-class scores, which more than one metric reads."""
+        if self.table is None:
+            raise ValueError("there are no two-class scores to rank")
+        interval = None if self.seed is None else auc.interval(self.table)
+        return estimate(auc.area(self.table), interval, self.table.rows)
 
     def against_rest(self, positive: int) -> "Judged":
         """One class of several as a two-class problem."""

@@ -44,8 +44,7 @@ class Area(OfTable):
     interval = "DeLong, on the logit scale"
 
     def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
-        interval = None if judged.seed is None else auc.interval(table)
-        return estimate(auc.area(table), interval, table.rows)
+        return judged.area
 
     def influence(self, judged: Judged, table: ScoreTable) -> Floats:
         return auc.influence(table)
