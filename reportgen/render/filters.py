@@ -37,6 +37,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     tables.complement,
     tables.failed_first,
     tables.fold_names,
+    tables.is_of_worst,
     tables.labels,
     tables.largest,
     tables.matrix,

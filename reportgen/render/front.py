@@ -50,8 +50,8 @@ def _ever_shorter(front: Front) -> Iterator[Front]:
 
 
 def _height(results: Results, front: Front) -> float:
-    callout = (33 if front.strips else 16) + 5.5 * (len(_class_names(results)) > 34)
-    row = 12.0 if front.meanings else 7.3
+    callout = (32 if front.strips else 15) + 5.5 * (len(_class_names(results)) > 34)
+    row = 11.5 if front.meanings else 6.8
     headline = 26 + row * len(results.headline)
     return (
         _opening(results)
@@ -64,8 +64,8 @@ def _height(results: Results, front: Front) -> float:
 
 def _opening(results: Results) -> float:
     about, title = results.about, results.title
-    masthead = 15 if about and about.logo else 7
-    heading = 7 + (6.1 * _lines(title, 58) if title[60:] else 8.7 * _lines(title, 42))
+    masthead = 9  # With a logo, or the like in a house style.
+    heading = 6 + (6.1 * _lines(title, 58) if title[60:] else 8.7 * _lines(title, 42))
     byline = 5 * _lines(f"{about.owner}{about.version}", 95) if about else 0
     names = [
         results.data.target,
@@ -73,7 +73,7 @@ def _opening(results: Results) -> float:
         *(model.info.name for model in results.models[:3]),
         *(source.name for source in results.data.sources[:2]),
     ]
-    words = 190 + 50 * len(results.models[1:2]) + sum(map(len, names))
+    words = 165 + 50 * len(results.models[1:2]) + sum(map(len, names))
     return masthead + heading + byline + 5.2 * ceil(words / 100)
 
 
@@ -81,16 +81,17 @@ def _verdict(results: Results, front: Front) -> float:
     if not (results.gates or results.baseline or results.history):
         return 0
     rows = sum(_gate(gate, front.gates_in_full) for gate in front.gates)
-    table = 8 + rows + 6 * (not front.gates_in_full) if results.gates else 0
-    return 16 + 10 * bool(results.baseline or results.history) + table
+    table = 12 + rows + 3.5 * (not front.gates_in_full) if results.gates else 0
+    since = 2 * bool(results.baseline) + bool(results.history and results.history.new_baseline)
+    return 13 + 4.7 * (since or bool(results.history)) + table
 
 
 def _gate(gate: Gate, in_full: bool) -> float:
     named = f"{gate.text} {gate.where or ''}"
     if not in_full:
-        return 1.6 + 4.1 * _lines(named[:140], 62)
+        return 1.8 + 4.0 * _lines(named[:140], 62)
     small = f"{named} {gate.reason or ''}"
-    return 2 + 4.1 * _lines(gate.description, 68) + 3.5 * _lines(small, 80)
+    return 1.8 + 4.0 * _lines(gate.description, 76) + 3.5 * _lines(small, 90)
 
 
 def _findings(results: Results, front: Front) -> float:
@@ -99,7 +100,7 @@ def _findings(results: Results, front: Front) -> float:
         found.title + found.message[: front.message_length * (found.severity != "note")]
         for found in shown
     ]
-    return 20 + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)
+    return 18 + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)
 
 
 def _class_names(results: Results) -> str:

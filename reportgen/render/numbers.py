@@ -118,7 +118,8 @@ def compared(gate: Gate) -> str:
     if gate.compared is None:
         return text
     holds, scale = _HOLDS[gate.operator], 100 if gate.unit == "percent" else 1
-    outcome = holds(gate.compared, gate.limit)
+    level = math.isclose(gate.compared, gate.limit, rel_tol=1e-12)
+    outcome = holds(gate.limit if level else gate.compared, gate.limit)
     for places in range(len(text.rstrip("%").partition(".")[2]) + 1, 14):
         shown = float(re.sub("[<>,%]", "", text).replace(MINUS, "-"))
         if holds(shown, round(scale * gate.limit, 13)) == outcome:

@@ -61,6 +61,12 @@ def failed_first(gates: Iterable[Gate]) -> list[Gate]:
     return sorted(gates, key=lambda gate: {"failed": 0, "passed": 2}.get(gate.status, 1))
 
 
+def is_of_worst(gate: Gate) -> bool:
+    """Whether the gate names a whole column, so that its figure is that of the worst slice."""
+    column = gate.text.partition("[")[2].rpartition("]")[0].strip()
+    return gate.where is not None and gate.where.startswith(f"{column}=")
+
+
 def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:
     """The confusion matrix in full, by actual and then predicted class."""
     filled = {(cell.actual, cell.predicted): cell for cell in cells}

@@ -1,6 +1,10 @@
 """Audits of the kinds that the pages must cope with, each run once."""
 
+import html
+import re
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,7 @@ from reportgen.render.figures import draw
 from reportgen.render.html import to_html
 from reportgen.render.pdf import to_pdf
 
+HOUSE_STYLE = Path(__file__).parents[2] / "examples" / "house-style"
 LONG = "a_name_that_goes_on_and_on_for_sixty_characters_with_no_space"
 MARKUP = '<script>alert("{{ 7 * 7 }}")</script></style>'
 
@@ -65,6 +70,53 @@ def awkward_names():
     return scored(table, scores="=1+1", slices=MARKUP, class_names=names, title=f"{MARKUP} {LONG}")
 
 
+def twenty_failed_gates():
+    figures = ("roc_auc", "recall", "precision", "f1", "recall[region]")
+    gates = [f"{name}{end} >= 1" for name in figures for end in ("", ".low")]
+    gates += [f"accuracy@0.{tenth} > 0.99" for tenth in range(10)]
+    return scored(slices="region", gates=gates, paper="Letter")
+
+
+def crowded():
+    """Everything that page one can hold, at length."""
+    table = patients(60).assign(**{LONG: lambda rows: 1 - rows.score})
+    with TemporaryDirectory() as history:
+        for _ in range(2):
+            results = scored(
+                table,
+                scores=[LONG, "score"],
+                class_names={"0": f"not {LONG}", "1": LONG},
+                slices="region",
+                gates=["recall[region].low >= 0.9", "roc_auc.change.high >= 0"] * 3,
+                title="A title that runs on and on " * 5,
+                about={"owner": LONG, "version": "1", "logo": HOUSE_STYLE / "logo.svg"},
+                history=history,
+                new_baseline=True,
+                formats=["md"],
+                paper="Letter",
+            )
+    return results
+
+
+def third_night():
+    """Two good nights, and then scores that are mostly noise."""
+    about = {
+        "owner": "Screening team",
+        "version": "3.2",
+        "intended_use": "Triage.",
+        "limitations": ["Adults only."],
+        "reviewers": ["Model owner", "Validation"],
+        "logo": HOUSE_STYLE / "logo.svg",
+    }
+    gates = ["roc_auc >= 0.5", "roc_auc.change.high >= 0", "recall.change >= -0.1"]
+    with TemporaryDirectory() as history:
+        for rows, noise in ((600, 0), (610, 0), (620, 0.9)):
+            table = patients(rows)
+            table["score"] += noise * (np.random.default_rng(1).random(rows) - table.score)
+            results = scored(table, gates=gates, about=about, history=history, formats=["md"])
+    return results
+
+
 CASES = {
     "trained": lambda: trained(folds=3, thresholds=[0.5, 0.3], learning_curve=True),
     "by time": lambda: trained(folds=3, time="day", choose_threshold="youden", paper="Letter"),
@@ -84,7 +136,16 @@ CASES = {
     "2 models": lambda: many_models(2),
     "20 long models": lambda: many_models(20, LONG),
     "awkward names": awkward_names,
+    "20 failed gates": twenty_failed_gates,
+    "crowded": crowded,
+    "third night": third_night,
 }
+
+
+def words(page):
+    """The text that a reader sees, with a space wherever a block ends."""
+    body = re.sub(r"</?(bdi|b|a|span)\b[^>]*>", "", page.partition("<body>")[2])
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", body)).split())
 
 
 class Documents:

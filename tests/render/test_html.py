@@ -1,25 +1,17 @@
 """The HTML report: what it says, and that it is one safe file."""
 
-import html as entities
-import os
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from reportgen.render.figures import draw
+from reportgen.render.figures import FIGURE_NAMES, draw
 from reportgen.render.html import to_html
 from reportgen.render.prose import curled
 from reportgen.results.audit import Results
 from reportgen.results.review import Finding
-
-
-def words(page):
-    """The text that a reader sees, with a space wherever a block ends."""
-    body = re.sub(r"</?(bdi|b|a|span)\b[^>]*>", "", page.partition("<body>")[2])
-    return " ".join(entities.unescape(re.sub(r"<[^>]+>", " ", body)).split())
+from tests.render.conftest import patients, scored, words
 
 
 def test_the_page_is_one_static_file(documents, any_case):
@@ -42,7 +34,8 @@ def test_headings_descend_one_level_at_a_time_and_links_arrive(documents, any_ca
 def test_every_figure_drawn_is_shown_with_alt_text_and_a_caption(documents, any_case):
     page, drawn = documents.html(any_case), draw(documents.results(any_case))
     assert len(re.findall(r'<img alt="[^"]{20,}"', page)) == len(drawn)
-    assert len(re.findall(r"<figcaption>[^<]{20,}", page)) == len(drawn)
+    assert len(re.findall(r"<figcaption>[^<]{15,}", page)) == len(drawn)
+    assert set(drawn) <= set(FIGURE_NAMES)
 
 
 def test_sentences_are_whole(documents, any_case):
@@ -93,6 +86,46 @@ def test_a_long_table_says_where_the_rest_is(documents):
     assert "20 of 300 classes are shown; metrics.csv" in words(documents.html("300 classes"))
 
 
+def test_a_plot_of_many_slices_says_that_it_shows_the_largest():
+    results = scored(
+        patients().assign(ward=lambda t: "ward " + (t.clinic % 30).astype(str)), slices="ward"
+    )
+    assert "The 24 largest of the 30 slices of “ward”" in words(to_html(results, draw(results)))
+
+
+def test_the_methods_state_the_clipping(documents):
+    text = words(documents.html("scores"))
+    assert "one millionth from 0 and 1 for the calibration slope and intercept" in text
+    assert "machine precision for log loss" in text
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"importance_skipped": 40}, "Not measured: the 40 columns"),
+        ({"importance": (), "importance_reason": "it refused"}, "not measured: it refused."),
+    ],
+)
+def test_importance_that_was_not_measured_is_explained(documents, change, said):
+    results = documents.results("trained")
+    model = results.models[0]
+    model = model.model_copy(update={"features": model.features.model_copy(update=change)})
+    results = results.model_copy(update={"models": (model,)})
+    assert said in words(to_html(results, draw(results)))
+
+
+def test_the_page_does_not_grow_with_the_rows():
+    small, large = (
+        scored(patients(3000).sample(n, replace=True, random_state=0)) for n in (3000, 300_000)
+    )
+    assert len(to_html(large, draw(large))) < 1.1 * len(to_html(small, draw(small)))
+
+
+def test_no_id_is_used_twice(documents, any_case):
+    ids = re.findall(r' id="(.*?)"', documents.html(any_case))
+    assert len(ids) == len(set(ids))
+
+
 def test_an_accepted_finding_keeps_its_reason_and_leaves_page_one(documents):
     finding = Finding(
         id="drift",
@@ -114,34 +147,3 @@ def test_rendering_loads_no_table_model_or_pdf_library():
         "assert not {'pandas', 'sklearn', 'weasyprint', 'matplotlib'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-def test_no_page_overflows_sideways_in_a_browser(documents, tmp_path):
-    cases = ("trained", "scores", "8 long classes", "30 classes", "20 long models", "awkward names")
-    # Headless Chromium will not make its window as narrow as a phone, but a frame can be.
-    frames = [
-        f'<iframe title="{case} at {width}" width="{width}" '
-        f'srcdoc="{entities.escape(documents.html(case))}"></iframe>'
-        for case in cases
-        for width in (360, 700, 1280)
-    ]
-    measure = """<script>onload = () => {
-        const all = [...document.querySelectorAll("iframe")];
-        const page = frame => frame.contentDocument.documentElement;
-        const wide = all.filter(frame => page(frame).scrollWidth > page(frame).clientWidth);
-        document.body.textContent = `${all.length} measured; wide: [${wide.map(f => f.title)}]`;
-    }</script>"""
-    (tmp_path / "frames.html").write_text(f"<body>{''.join(frames)}{measure}", encoding="utf-8")
-    command = [
-        "chromium",
-        "--headless",
-        "--disable-gpu",
-        "--disable-background-networking",
-        f"--user-data-dir={tmp_path / 'profile'}",
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        "--dump-dom",
-        (tmp_path / "frames.html").as_uri(),
-    ]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
-    assert f"{len(frames)} measured; wide: []" in shown

@@ -2,19 +2,26 @@
 
 import builtins
 import io
+import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 from pypdf import PdfReader
 
 from reportgen.errors import InputError
+from reportgen.render.documents import make_documents
 from reportgen.render.pdf import to_pdf
+from reportgen.results.about import About
+from reportgen.results.storage import to_json
+from tests.render.conftest import scored
 
 COLUMN = 6.7 * 72
+MARGIN = 56
 
 
 def read(pdf):
@@ -62,6 +69,71 @@ def test_no_section_starts_on_page_one_and_no_page_is_left_nearly_empty(document
     assert all(len(page.extract_text()) > 500 for page in pdf.pages[:-1])
 
 
+def test_page_one_holds_the_whole_summary(documents, any_case):
+    first = " ".join(read(documents.pdf(any_case)).pages[0].extract_text().split())
+    assert re.search(r"Of \d+ checks", first)
+    assert not re.search(
+        r"in\s+full\.|no\s+verdict\.", read(documents.pdf(any_case)).pages[1].extract_text()
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on the PATH")
+def test_no_page_but_the_first_and_last_ends_early(documents, any_case):
+    command = ["pdftotext", "-bbox", "-", "-"]
+    done = subprocess.run(command, input=documents.pdf(any_case), capture_output=True, check=True)
+    for page in done.stdout.decode().split("<page ")[2:-1]:
+        foot = float(re.search(r'height="([\d.]+)"', page)[1]) - MARGIN
+        lowest = max(y for y in map(float, re.findall(r'yMax="([\d.]+)"', page)) if y < foot + 4)
+        assert (foot - lowest) / (foot - MARGIN) < 0.36
+
+
+def test_the_results_are_attached_byte_for_byte(documents):
+    attached = read(documents.pdf("third night")).attachments
+    assert dict(attached) == {"results.json": [to_json(documents.results("third night"))]}
+
+
+def test_it_is_tagged_and_names_its_title_author_language_and_standard(documents):
+    pdf, results = read(documents.pdf("third night")), documents.results("third night")
+    assert (pdf.metadata.title, pdf.metadata.author) == (results.title, "Screening team")
+    assert pdf.metadata.creation_date == results.provenance.created.replace(microsecond=0)
+    assert pdf.root_object["/Lang"] == "en-GB"
+    assert pdf.root_object["/MarkInfo"]["/Marked"]
+    assert b'pdfaid:part="3" pdfaid:conformance="A"' in pdf.root_object["/Metadata"].get_data()
+
+
+@pytest.mark.skipif(not shutil.which("verapdf"), reason="verapdf is not on the PATH")
+def test_verapdf_accepts_it_as_pdf_a_3a(documents, tmp_path):
+    for case in ("trained", "third night", "30 classes", "awkward names"):
+        (tmp_path / f"{case}.pdf").write_bytes(documents.pdf(case))
+    command = ["verapdf", "--flavour", "3a", "--format", "text", *tmp_path.iterdir()]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.count("PASS ") == 4
+
+
+def test_a_process_with_a_bare_environment_makes_the_same_bytes(documents, tmp_path):
+    (tmp_path / "results.json").write_bytes(to_json(documents.results("third night")))
+    bare = {"PATH": os.defpath, "HOME": os.devnull, "LC_ALL": "C", "DISPLAY": ":99"}
+    command = [sys.executable, "-m", "reportgen", "render", "results.json", "--quiet"]
+    subprocess.run(command, cwd=tmp_path, env=bare, check=True)
+    assert (tmp_path / "report.html").read_bytes() == documents.html("third night").encode()
+    assert (tmp_path / "report.pdf").read_bytes() == documents.pdf("third night")
+
+
+@pytest.mark.parametrize("name", ["陽性", "Болен", "مريض"])
+def test_other_scripts_are_printed_or_warned_of_once(name, caplog):
+    pdf = make_documents(scored(class_names={"1": name}), ["pdf"]).files["report.pdf"]
+    if caplog.records:
+        assert ["Install a font" in record.getMessage() for record in caplog.records] == [True]
+    else:
+        assert set(name) <= set(unicodedata.normalize("NFKC", read(pdf).pages[0].extract_text()))
+
+
+def test_a_logo_that_cannot_be_drawn_is_the_users_to_fix(documents):
+    about = About(logo="data:image/png;base64,AAAA")
+    made = make_documents(documents.results("labels").model_copy(update={"about": about}), ["pdf"])
+    assert isinstance(made.pdf_failure, InputError)
+    assert "logo" in str(made.pdf_failure)
+
+
 def test_markup_in_the_title_is_printed_on_every_page(documents):
     pages = read(documents.pdf("awkward names")).pages
     assert all('<script>alert("{{ 7 * 7 }}")' in page.extract_text() for page in pages)
@@ -76,11 +148,15 @@ def test_a_file_is_never_fetched(documents, tmp_path):
 
 def test_a_figure_that_cannot_be_drawn_is_a_failure(documents):
     with pytest.raises(RuntimeError, match="could not be typeset"):
-        to_pdf('<img src="data:image/svg+xml,broken">', documents.results("labels"))
+        to_pdf(
+            '<html lang="en"><img alt="x" src="data:image/svg+xml,broken">',
+            documents.results("labels"),
+        )
 
 
 def test_characters_that_no_font_has_get_one_warning(documents, caplog):
-    to_pdf("<p>\U0010fff0 \U0010fff1 \U0010fff0</p>", documents.results("labels"))
+    page = "<html lang='en'><p>\U0010fff0 \U0010fff1 \U0010fff0</p>"
+    to_pdf(page, documents.results("labels"))
     assert [record.name for record in caplog.records] == ["reportgen"]
     assert "Install a font" in caplog.text
 
