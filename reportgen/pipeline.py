@@ -48,16 +48,13 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
         if gate.change and settings.baseline is None and settings.history is None:
             raise refusal(gate.text, "needs an earlier run. Give --baseline or --history.")
     earlier = None if settings.baseline is None else read_results(settings.baseline)
-    results, predictions = _measure(settings, clock(), progress)
+    now = datetime.now(UTC).replace(microsecond=0)
+    results, predictions = _measure(settings, now, progress)
     if earlier is not None:
         from reportgen.review.baseline import compared_with
 
         results = compared_with(results, earlier)
     return results, predictions
-
-
-def clock() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
 
 
 def measure(settings: Settings, now: datetime, progress: Progress = silent) -> Results:

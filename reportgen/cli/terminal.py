@@ -18,8 +18,11 @@ MOST_FINDINGS = 5
 @contextmanager
 def progress_bar(quiet: bool) -> Iterator[Progress]:
     """A bar that leaves no trace, shown only on a terminal. `quiet` also mutes warnings."""
-    logging.getLogger("reportgen").setLevel(logging.ERROR if quiet else logging.NOTSET)
-    if quiet or not sys.stderr.isatty():
+    if quiet:
+        with _muted():
+            yield silent
+        return
+    if not sys.stderr.isatty():
         yield silent
         return
     from rich import progress
@@ -36,6 +39,17 @@ def progress_bar(quiet: bool) -> Iterator[Progress]:
             bar.update(tasks[stage], completed=done)
 
         yield report
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    logger = logging.getLogger("reportgen")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def print_summary(results: Results, paths: Sequence[Path]) -> None:

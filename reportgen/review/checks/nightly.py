@@ -164,6 +164,15 @@ def broken_history(results: Results) -> Outcome:
     history = results.history
     if history is None:
         return _no_runs(results)
+    if history.other_runs and not history.earlier_runs and not history.new_baseline:
+        return Found(
+            "warning",
+            "The history holds only other audits",
+            f"Its {counted(history.other_runs, 'earlier run')} had another target, positive class "
+            "or model name, so this run starts a trend and a baseline of its own.",
+            "If it is the same model, give it its earlier name. Otherwise give it its own history.",
+            {"other_runs": history.other_runs},
+        )
     if history.skipped:
         names = [entry.id for entry in history.skipped]
         lost = any(run.baseline in names for run in _recent(results))
@@ -174,15 +183,6 @@ def broken_history(results: Results) -> Outcome:
             "baseline do without them.",
             "Restore each such folder from a backup, or move it out of the history.",
             {"skipped": len(names)},
-        )
-    if history.other_runs and not history.earlier_runs and not history.new_baseline:
-        return Found(
-            "warning",
-            "The history holds only other audits",
-            f"Its {counted(history.other_runs, 'earlier run')} had another target, positive class "
-            "or model name, so this run starts a trend and a baseline of its own.",
-            "If it is the same model, give it its earlier name. Otherwise give it its own history.",
-            {"other_runs": history.other_runs},
         )
     return None
 

@@ -1,0 +1,101 @@
+"""The findings that compare a run with recent ones."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+from scipy.stats import ks_2samp
+
+from reportgen.configure import gather
+from reportgen.pipeline import measure
+from reportgen.review.history import placed
+from tests.review.nights import audit, found, night
+
+NIGHTLY = {"stale_data", "fewer_rows", "score_shift", "balance_shift", "sudden_drop"}
+
+
+def after(runs, table, new_baseline=False, **settings):
+    """The findings of the next night, which joins `runs`."""
+    now = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=len(runs))
+    results = measure(gather(table, {"target": "label", "scores": "score"} | settings), now)
+    results = placed(results, f"run {len(runs)}", runs, [], new_baseline, None)
+    runs.append(results.history.trend[-1])
+    return {key: finding for key, finding in found(results).items() if key in NIGHTLY}
+
+
+@pytest.fixture(scope="module")
+def usual():
+    runs = []
+    for seed in range(3):
+        after(runs, night(seed))
+    return tuple(runs)
+
+
+@pytest.mark.parametrize("rows", [60, 3000])
+def test_an_unchanged_model_has_no_findings(rows):
+    runs = []
+    assert not any(after(runs, night(seed, rows)) for seed in range(12))
+
+
+def test_without_a_history_they_are_listed_as_not_run():
+    checks = {check.id: check.status for check in audit(night()).checks}
+    assert {checks[key] for key in NIGHTLY} == {"not_run"}
+
+
+def test_the_same_rows_in_another_order_are_stale(usual):
+    assert set(after(list(usual), night(2).sample(frac=1, random_state=0))) == {"stale_data"}
+
+
+def test_a_file_that_stopped_growing_is_stale_although_its_window_moves():
+    days = np.datetime64("2025-12-22") + np.arange(2000) % 10
+    table, runs = night().assign(day=days), []
+    findings = [after(runs, table, time="day", last="7d") for _ in range(2)]
+    assert runs[0].rows != runs[1].rows
+    assert "stale_data" in findings[1]
+
+
+def test_stale_data_turns_critical_after_a_long_weekend(usual):
+    runs = list(usual)
+    severities = [after(runs, night(2))["stale_data"].severity for _ in range(4)]
+    assert severities == ["warning", "warning", "warning", "critical"]
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(1200, set()), (700, {"fewer_rows"})])
+def test_under_half_the_usual_rows_is_far_fewer(usual, rows, expected):
+    assert set(after(list(usual), night(9, rows))) == expected
+
+
+def test_a_shift_in_scores_is_found_and_never_overstated(usual):
+    shifted = night(9).eval("score = score ** 0.6")
+    distance = after(list(usual), shifted)["score_shift"].evidence["distance"]
+    exact = np.median([ks_2samp(shifted.score, night(seed).score).statistic for seed in range(3)])
+    assert exact - 0.06 < distance <= exact
+
+
+def test_tied_scores_are_no_shift():
+    runs = []
+    assert not any(after(runs, night(seed).round({"score": 0})) for seed in range(4))
+
+
+def test_a_shift_in_class_balance_is_found(usual):
+    finding = after(list(usual), night(9, prevalence=0.1))["balance_shift"]
+    assert finding.evidence == pytest.approx({"share": 0.1, "usual_share": 0.2}, abs=0.02)
+
+
+def test_a_night_with_one_class_is_a_shift_in_balance(usual):
+    assert "balance_shift" in after(list(usual), night(9).assign(label=0))
+
+
+def test_a_sudden_drop_is_found_even_if_it_clears_the_baseline(tmp_path):
+    nights = [
+        audit(night(seed, auc=auc), "roc_auc.change.high >= 0", history=tmp_path)
+        for seed, auc in enumerate([0.8, 0.92, 0.92, 0.83])
+    ]
+    assert ["sudden_drop" in found(each) for each in nights] == [False, False, False, True]
+    assert nights[-1].verdict == "pass"
+
+
+def test_a_new_baseline_resets_what_is_usual(usual):
+    runs = list(usual)
+    assert not after(runs, night(8, rows=800, auc=0.7), new_baseline=True)
+    assert not after(runs, night(9, rows=800, auc=0.7))

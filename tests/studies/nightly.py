@@ -1,0 +1,145 @@
+"""How often the nightly gate and findings are wrong, and what a long history costs.
+
+python tests/studies/nightly.py gate | findings | cost
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from reportgen.conditions import parse_gate
+from reportgen.configure import gather
+from reportgen.output import HISTORY_STATE
+from reportgen.pipeline import measure as measure_audit
+from reportgen.predictions import Predictions
+from reportgen.review.changes import change
+from reportgen.review.gates import holds
+from reportgen.review.history import placed
+from reportgen.stats.judged import judge
+from reportgen.stats.measure import measure
+from reportgen.stats.metrics import METRICS
+from reportgen.stats.tally import Sample
+
+GATE = parse_gate("roc_auc.change.high >= 0")
+NIGHTS, DROP_NIGHT, ROWS, PREVALENCE = 30, 15, 5_000, 0.2
+WINDOWS = {"independent nights": 1, "rolling 7 days": 7}
+START = datetime(2026, 1, 1, tzinfo=UTC)
+FINDINGS = ("stale_data", "fewer_rows", "score_shift", "balance_shift", "sudden_drop")
+
+
+def nights(seed, window, later_auc):
+    """Each night's labels and binormal scores: the latest 5,000 rows, which span `window` days."""
+    rng = np.random.default_rng(seed)
+    ends = ROWS + np.arange(NIGHTS) * ROWS // window
+    truth = (rng.random(ends[-1]) < PREVALENCE).astype(np.int8)
+    gaps = [np.sqrt(2) * NormalDist().inv_cdf(auc) for auc in (0.85, later_auc)]
+    gap = np.where(np.arange(ends[-1]) < ends[DROP_NIGHT - 1], *gaps)
+    log_odds = gap * rng.normal(gap * truth) - gap**2 / 2 + np.log(PREVALENCE / (1 - PREVALENCE))
+    scores = 1 / (1 + np.exp(-log_odds))
+    return [(truth[end - ROWS : end], scores[end - ROWS : end]) for end in ends]
+
+
+def auc_of(truth, scores):
+    judged = judge(Sample(truth, 2), Predictions(np.arange(ROWS), None, scores), None, seed=0)
+    return measure(judged, [METRICS["roc_auc"]]).overall["roc_auc"]
+
+
+def failures(history):
+    """Per night after the first, which is the baseline."""
+    baseline, *later = (auc_of(*night) for night in history)
+    return [not holds(GATE, change(auc, baseline, "independent")) for auc in later]
+
+
+def study_gate(histories, seed):
+    for name, window in WINDOWS.items():
+        same, worse = (
+            np.array([failures(nights([seed, window, n], window, auc)) for n in range(histories)])
+            for auc in (0.85, 0.80)
+        )
+        rates, after = same.mean(axis=1), worse[:, DROP_NIGHT - 1 :]
+        caught = after.any(axis=1)
+        error = rates.std(ddof=1) / np.sqrt(histories)
+        print(f"{name}, {histories} histories")
+        print(f"  unchanged nights that fail      {rates.mean():.1%} (standard error {error:.1%})")
+        print(f"  unchanged, some night fails     {same.any(axis=1).mean():.1%} of histories")
+        print(f"  unchanged, over 5 nights fail   {(same.sum(axis=1) > 5).mean():.1%} of histories")
+        print(f"  drop caught                     {caught.mean():.1%} of histories")
+        print(f"  caught on its first night       {after[:, 0].mean():.1%}")
+        print(f"  median night of the catch       {np.median(after.argmax(axis=1)[caught]) + 1:g}")
+        print(f"  nights wholly after it failing  {after[:, window - 1 :].mean():.1%}")
+
+
+def study_findings(histories, seed):
+    for name, window in WINDOWS.items():
+        found = Counter()
+        for number in range(histories):
+            runs = []
+            for night, (truth, scores) in enumerate(nights([seed, window, number], window, 0.85)):
+                table = pd.DataFrame({"label": truth, "score": scores})
+                settings = gather(table, {"target": "label", "scores": "score"})
+                results = measure_audit(settings, START + timedelta(days=night))
+                results = placed(results, str(night), runs, [], False, None)
+                runs.append(results.history.trend[-1])
+                found.update(finding.id for finding in results.findings)
+        counts = ", ".join(f"{key} {found[key]}" for key in FINDINGS)
+        print(f"{name}, {histories * (NIGHTS - 1)} unchanged nights: {counts}")
+
+
+def study_cost(runs, seed):
+    """Whole processes, as the least of five. The old runs are copies of one with a full trend."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        truth, scores = nights(seed, 1, 0.85)[0]
+        pd.DataFrame({"label": truth, "score": scores}).to_csv(folder / "s.csv", index=False)
+
+        def timed(*flags, lose=None):
+            if lose:
+                shutil.rmtree(folder / lose, ignore_errors=True)
+            command = [sys.executable, "-m", "reportgen", "run", "s.csv", "--target", "label"]
+            command += ["--score", "score", "--format", "html", "--quiet", *flags]
+            started = time.perf_counter()
+            subprocess.run(command, cwd=folder, check=True)
+            return time.perf_counter() - started
+
+        timed("--history", "long")
+        stored = json.loads((folder / "report" / "results.json").read_text())
+        for number in range(runs):
+            created = (START - timedelta(days=runs - number)).isoformat()
+            entry = stored["history"]["trend"][-1] | {"number": 0, "created": created}
+            stored["history"]["trend"] = [entry] * 30
+            (folder / "long" / f"{number:04}").mkdir()
+            (folder / "long" / f"{number:04}" / "results.json").write_text(json.dumps(stored))
+        cases = {
+            "no history": lambda: timed(),
+            "an empty history": lambda: timed("--history", "empty", lose="empty"),
+            f"{runs} runs, cache lost": lambda: timed(
+                "--history", "long", lose=f"long/{HISTORY_STATE}"
+            ),
+            f"{runs} runs": lambda: timed("--history", "long"),
+        }
+        times = np.array([[case() for case in cases.values()] for _ in range(5)])
+        for case, seconds in zip(cases, times.min(axis=0), strict=True):
+            print(f"{case:<24}{seconds:.2f} s")
+
+
+STUDIES = {"gate": (study_gate, 400), "findings": (study_findings, 10), "cost": (study_cost, 1000)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=STUDIES, nargs="?", default="gate")
+    parser.add_argument("--size", type=int, help="histories, or for cost the runs in the history")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    study, size = STUDIES[arguments.study]
+    study(arguments.size or size, arguments.seed)

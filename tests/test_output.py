@@ -1,0 +1,115 @@
+"""What a run leaves in its folder, prints, and exits with."""
+
+import base64
+
+import pytest
+
+import reportgen
+from reportgen import InputError, Results
+from reportgen.output import STATE, check_folder, write_folder
+from tests.review.nights import audit, night
+
+LOGO = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4"/></svg>'
+
+
+def visible(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and STATE not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_documents_of_an_earlier_run_move_aside_and_other_files_stay(tmp_path):
+    write_folder(tmp_path, {"results.json": b"1", "report.pdf": b"1", "figures/roc.svg": b"1"})
+    (tmp_path / "notes.txt").write_bytes(b"mine")
+    (tmp_path / "summary.md").write_bytes(b"mine")
+    write_folder(tmp_path, {"results.json": b"2", "summary.md": b"2"})
+    assert visible(tmp_path) == {
+        "results.json": b"2",
+        "summary.md": b"2",
+        "notes.txt": b"mine",
+        "previous/summary.md": b"mine",
+        "previous/report.pdf": b"1",
+        "previous/figures/roc.svg": b"1",
+    }
+    assert not (tmp_path / "figures").exists()
+
+
+def test_more_documents_of_the_same_run_join_the_others(tmp_path):
+    write_folder(tmp_path, {"results.json": b"1", "report.pdf": b"1"})
+    write_folder(tmp_path, {"results.json": b"1", "summary.md": b"1"})
+    assert set(visible(tmp_path)) == {"results.json", "report.pdf", "summary.md"}
+
+
+@pytest.mark.parametrize("listing", [b"\0\0\0", b"\xff\n\n.\n../outside\n"])
+def test_a_damaged_list_of_files_moves_nothing(tmp_path, listing):
+    (tmp_path / "outside").touch()
+    write_folder(tmp_path / "out", {"results.json": b"1"})
+    (tmp_path / "out" / STATE / "files").write_bytes(listing)
+    write_folder(tmp_path / "out", {"results.json": b"2"})
+    assert (tmp_path / "outside").exists()
+    assert (tmp_path / "out/results.json").read_bytes() == b"2"
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    with pytest.raises(InputError, match="is an input"):
+        check_folder(tmp_path, ["metrics.csv"], [tmp_path / "metrics.csv"])
+
+
+@pytest.fixture
+def run(command):
+    night(rows=300).to_csv("scores.csv", index=False)
+    start = ["run", "scores.csv", "--target", "label", "--score", "score", "--format", "junit"]
+    return lambda *flags: command(*start, *flags)
+
+
+def test_a_quiet_pass_prints_nothing(run):
+    done = run("--gate", "roc_auc > 0.6", "--history", "runs", "--quiet")
+    assert (done.status, done.out + done.err) == (0, "")
+
+
+def test_a_quiet_failure_prints_only_the_failed_gate_and_still_reports(run, tmp_path):
+    done = run("--gate", "roc_auc > 0.6", "--gate", "recall.low > 0.99", "--quiet")
+    assert done.status == 3
+    assert "recall.low > 0.99" in done.out + done.err
+    assert "roc_auc" not in done.out + done.err
+    assert Results.load(tmp_path / "report").verdict == "fail"
+
+
+def test_rendering_a_failed_run_again_is_no_failure(run, command):
+    run("--gate", "roc_auc > 0.99")
+    assert command("render", "report", "--format", "md").status == 0
+
+
+def test_an_audit_files_paths_start_from_it_and_stay_private(tmp_path):
+    folder = tmp_path / "private-folder"
+    (folder / "house").mkdir(parents=True)
+    (folder / "house/summary.md").write_text("Owned by {{ results.about.owner }}")
+    (folder / "logo.svg").write_bytes(LOGO)
+    night(rows=300).to_csv(folder / "scores.csv", index=False)
+    (folder / "audit.toml").write_text(
+        'data = "scores.csv"\ntarget = "label"\nscores = ["score"]\nformats = ["md"]\n'
+        'history = "runs"\ntemplate = "house"\n'
+        '[about]\nowner = "Risk"\nversion = 3\nlimitations = "Adults only"\nlogo = "logo.svg"\n'
+    )
+    results = reportgen.audit(folder / "audit.toml")
+    files = visible(folder / "runs" / results.history.run)
+    assert files["summary.md"] == b"Owned by Risk\n"
+    assert (results.about.version, results.about.limitations) == ("3", ("Adults only",))
+    assert results.about.logo == f"data:image/svg+xml;base64,{base64.b64encode(LOGO).decode()}"
+    assert b"private-folder" not in files["results.json"]
+    assert "template" not in results.provenance.settings
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"password=1", "not a PNG"), (b"<html/>", "not a PNG"), (LOGO * 9000, "over 500 kB")],
+    ids=["text", "markup", "large"],
+)
+def test_a_logo_must_be_a_small_image(tmp_path, content, message):
+    (tmp_path / "logo.png").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        audit(night(), about={"logo": tmp_path / "logo.png"})
+
+
+def test_a_misspelt_fact_gets_a_suggestion():
+    with pytest.raises(InputError, match='Did you mean "reviewers"'):
+        audit(night(), about={"reviewer": "Risk"})
