@@ -1,7 +1,9 @@
 """Choose a threshold by a rule, and deal rows into parts so that it is judged on others."""
 
+import math
 import re
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 from typing import Literal
 
 import numpy as np
@@ -85,7 +87,17 @@ def choose(scores: Floats, weight: Floats, rule: Rule) -> tuple[float, bool]:
         allowed = precision >= rule.number - 1e-12
         met = bool(allowed.any())
         merit = (allowed if met else precision >= precision.max()) * tp / tp[-1]
-    return float(scores[seen][np.argmax(merit >= merit.max() - 1e-12)]), met
+    best = int(np.argmax(merit >= merit.max() - 1e-12))
+    return _shortened(*scores[seen][best : best + 2].tolist()), met
+
+
+def _shortened(score: float, next_score: float = -math.inf) -> float:
+    """The score rounded down to six digits, or as few more as keep it above the next one."""
+    for digits in range(6, 17):
+        short = float(Context(digits, ROUND_FLOOR).create_decimal(repr(score)))
+        if short > next_score:
+            return short
+    return score
 
 
 def cross_fit(sample: Sample, table: ScoreTable, part: Codes, rule: Rule) -> Floats:

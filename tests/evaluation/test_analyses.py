@@ -82,6 +82,14 @@ def test_the_threshold_to_deploy_is_the_best_of_all(scored, rule, merit):
     assert model.choice.default["f1"].value == pytest.approx(sk.f1_score(label, score >= 0.5))
 
 
+@pytest.mark.parametrize(
+    ("scores", "expected"), [([0.1, 0.123456789], 0.123456), ([0.1234567, 0.123456789], 0.12345678)]
+)
+def test_the_threshold_to_deploy_is_as_short_as_the_scores_allow(scores, expected):
+    table = pd.DataFrame({"label": [0, 1] * 20, "score": scores * 20})
+    assert first(table, scores="score", choose_threshold="f1").choice.threshold == expected
+
+
 def test_a_chosen_threshold_gains_nothing_from_noise():
     rng = np.random.default_rng(0)
     noise = [pd.DataFrame({"label": [0, 1] * 40, "score": rng.random(80)}) for _ in range(25)]
