@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import pandas as pd
 
@@ -46,7 +46,7 @@ class Results(stored.Results):
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Open a results.json, or the folder that holds one."""
-        return cls.model_construct(**dict(read_results(Path(path))))
+        return cast(Self, cls.model_construct(**dict(read_results(Path(path)))))
 
     def __repr__(self) -> str:
         return f"<Results {self.title!r}: {self.verdict}, findings: {len(self.findings)}>"

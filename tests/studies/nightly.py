@@ -5,11 +5,11 @@ python tests/studies/nightly.py gate | findings | cost
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -97,7 +97,7 @@ def study_findings(histories, seed):
 
 
 def study_cost(runs, seed):
-    """Whole processes, as the least of five. The old runs are copies of one with a full trend."""
+    """CPU seconds of the whole command, the least of five. Old runs are copies of one run."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         truth, scores = nights(seed, 1, 0.85)[0]
@@ -108,9 +108,9 @@ def study_cost(runs, seed):
                 shutil.rmtree(folder / lose, ignore_errors=True)
             command = [sys.executable, "-m", "reportgen", "run", "s.csv", "--target", "label"]
             command += ["--score", "score", "--format", "html", "--quiet", *flags]
-            started = time.perf_counter()
+            started = sum(os.times()[2:4])
             subprocess.run(command, cwd=folder, check=True)
-            return time.perf_counter() - started
+            return sum(os.times()[2:4]) - started
 
         timed("--history", "long")
         stored = json.loads((folder / "report" / "results.json").read_text())
