@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from reportgen import __version__
-from reportgen.cli import demo, render, run
+from reportgen.cli import demo, render, run, schedule, verify
 from reportgen.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ app = typer.Typer(
 app.command(epilog=run.EXAMPLES, no_args_is_help=True)(run.run)
 app.command()(demo.demo)
 app.command(epilog=render.EXAMPLES, no_args_is_help=True)(render.render)
+app.command(epilog=verify.EXAMPLES, no_args_is_help=True)(verify.verify)
+app.command(epilog=schedule.EXAMPLES, no_args_is_help=True)(schedule.schedule)
 
 
 def _print_version(asked: bool) -> None:

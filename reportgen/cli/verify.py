@@ -1,0 +1,66 @@
+"""`reportgen verify`."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.errors import InputError
+
+EXAMPLES = """Examples:
+
+reportgen verify report
+
+reportgen verify report.pdf --root exports/march
+
+reportgen verify report.pdf --audit audit.toml"""
+
+STATUSES = {"verified": 0, "incomplete": 2, "differs": 3}
+
+
+def verify(
+    report: Annotated[
+        Path, typer.Argument(metavar="REPORT", help="A report's folder, PDF or results file.")
+    ],
+    root: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Where the inputs are. Default: the audit file's folder, or the working one.",
+        ),
+    ] = None,
+    audit: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Supplies what a report withholds, such as a database and query."
+        ),
+    ] = None,
+    template: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="The templates, if the report was made with any."),
+    ] = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Let the report run code, such as a pickled model.")
+    ] = False,
+) -> None:
+    """Recompute a report from its inputs, and name what differs.
+
+    Exits with 0 if it is verified, 3 if something differs, and 2 if it could not be checked.
+    """
+    from reportgen.cli.terminal import _harmless, progress_bar
+    from reportgen.verify.account import account
+    from reportgen.verify.outcome import conclusion
+    from reportgen.verify.verify import verify_report
+
+    try:
+        with progress_bar(quiet=False) as progress:
+            # Warnings concern the making of a report, and may quote this one.
+            logging.getLogger("reportgen").setLevel(logging.ERROR)
+            outcomes = verify_report(report, root, audit, template, trust, progress)
+    except InputError as error:
+        raise InputError(_harmless([str(error)])) from None
+    encoding = sys.stdout.encoding or "utf-8"
+    print(_harmless(account(outcomes)).encode(encoding, "backslashreplace").decode(encoding))
+    raise typer.Exit(STATUSES[conclusion(outcomes)])

@@ -1,0 +1,92 @@
+"""Name what differs between a report's results and the recomputed ones."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.results.audit import Results
+from reportgen.verify.outcome import Outcome
+
+RELATIVE = 1e-6
+ABSOLUTE = 1e-9
+
+# Inputs are compared by their hashes, and `render` may change the title and the paper.
+_APART: dict[str, Any] = {
+    "title": True,
+    "paper": True,
+    "data": {"sources"},
+    "models": {"__all__": {"info": {"file": {"name"}}}},
+    "provenance": {"versions", "settings"},
+}
+_SUBJECTS = {
+    "verdict": "The verdict",
+    "gates": "The gates",
+    "findings": "The findings and checks",
+    "checks": "The findings and checks",
+}
+_FIGURES = f"The figures, to a relative {RELATIVE:g} or an absolute {ABSOLUTE:g}"
+_ABSENT = object()
+_LONGEST = 160
+
+
+def compare_results(stored: Results, fresh: Results) -> list[Outcome]:
+    theirs, ours = (each.model_dump(mode="json", exclude=_APART) for each in (stored, fresh))
+    found: dict[str, list[str]] = {subject: [] for subject in (_FIGURES, *_SUBJECTS.values())}
+    # The models come first, because their figures are the ones that a reader knows.
+    for key in sorted(ours, key=lambda key: key != "models"):
+        found[_SUBJECTS.get(key, _FIGURES)] += differences(key, theirs[key], ours[key])
+    return [
+        Outcome("differs" if details else "matches", subject, tuple(details))
+        for subject, details in found.items()
+    ]
+
+
+def differences(place: str, theirs: object, ours: object) -> Iterator[str]:
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        yield from _by_name(place, "{}.{}", theirs, ours)
+    elif isinstance(theirs, list) and isinstance(ours, list):
+        left, right = _named(theirs), _named(ours)
+        if left is None or right is None:
+            left, right = dict(enumerate(theirs)), dict(enumerate(ours))
+        yield from _by_name(place, "{}[{}]", left, right)
+    elif not _agree(theirs, ours):
+        yield f"{place}: the report has {_shown(theirs)}; recomputed, {_shown(ours)}."
+
+
+def _by_name(place: str, form: str, theirs: dict[Any, Any], ours: dict[Any, Any]) -> Iterator[str]:
+    for name in ours | theirs:
+        pair = theirs.get(name, _ABSENT), ours.get(name, _ABSENT)
+        yield from differences(form.format(place, name), *pair)
+    # Order has meaning: the first model is the one under audit, and the worst finding leads.
+    if form.endswith("]") and theirs.keys() == ours.keys() and list(theirs) != list(ours):
+        yield f"{place}: the report has them in another order."
+
+
+def _named(items: list[Any]) -> dict[Any, Any] | None:
+    """By their own names, so that one missing item does not shift all the rest."""
+    named = {_name(item): item for item in items}
+    return named if None not in named and len(named) == len(items) else None
+
+
+def _name(item: object) -> object:
+    if not isinstance(item, dict):
+        return None
+    own = item.get("info", item)
+    keys = ("id", "text", "name", "column", "metric", "feature")
+    return next((own[key] for key in keys if isinstance(own.get(key), str)), None)
+
+
+def _agree(theirs: object, ours: object) -> bool:
+    if isinstance(theirs, float) and isinstance(ours, float):
+        return math.isclose(theirs, ours, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
+    return theirs == ours
+
+
+def _shown(value: object) -> str:
+    if value is _ABSENT or value is None:
+        return "nothing"
+    if isinstance(value, dict | list):
+        return "an entry"
+    text = f"{value:.8g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."

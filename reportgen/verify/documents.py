@@ -1,0 +1,123 @@
+"""Check a report's documents against its own results, by making them again."""
+
+from pathlib import Path
+
+from reportgen.errors import InputError
+from reportgen.progress import Progress
+from reportgen.render.documents import (
+    FIGURES_FOLDER,
+    FILE_OF_FORMAT,
+    Documents,
+    make_documents,
+)
+from reportgen.results.audit import Results
+from reportgen.results.storage import RESULTS_FILE, from_json
+from reportgen.verify.outcome import Outcome, blocked
+from reportgen.verify.pdf import attached_results, pdf_differences
+from reportgen.verify.report import PDF_FILE, Report
+from reportgen.verify.text import first_change
+
+PDF_PAGES = "The PDF's pages"
+
+_TEMPLATED = ("html", "pdf", "md", "junit")
+_FORMAT_OF_FILE = {name: kind for kind, name in FILE_OF_FORMAT.items()}
+
+
+def check_documents(report: Report, template: Path | None, progress: Progress) -> list[Outcome]:
+    if not report.documents:
+        return []
+    results, names = report.results, list(report.documents)
+    formats = {kind for name in names if (kind := _format(name))}
+    try:
+        made = make_documents(results, formats, progress=progress, template=template)
+    except Exception as error:
+        # Edited results can break a template in any way, and none is a pass.
+        return [blocked("The documents", error)]
+    outcomes = {name: _check(name, report, made) for name in names}
+
+    doubted = [
+        name
+        for name, outcome in outcomes.items()
+        if outcome.status == "differs" and _format(name) in _TEMPLATED
+    ]
+    if doubted and (cause := _wrong_templates(results, made, template)):
+        outcomes |= {name: Outcome("blocked", outcomes[name].subject, (cause,)) for name in doubted}
+    figures = [outcomes.pop(name) for name in names if _format(name) == "svg"]
+    return [*outcomes.values(), *_figures(figures, report, made), *_attachment(report)]
+
+
+def templates_of(results: Results) -> object:
+    """The hash of the overriding templates that the documents were made with, if any."""
+    return results.provenance.settings.get("template")
+
+
+def _wrong_templates(results: Results, made: Documents, template: Path | None) -> str | None:
+    recorded = templates_of(results)
+    if recorded is not None and template is None:
+        return "It was made with templates of its own. Give their folder with --template."
+    if recorded == templates_of(from_json(made.files[RESULTS_FILE], RESULTS_FILE)):
+        return None
+    if recorded is None:
+        return "It was made with the built-in templates. Leave --template out."
+    return f"It was made with other templates than those now in {template}."
+
+
+def _format(name: str) -> str | None:
+    return "svg" if name.startswith(f"{FIGURES_FOLDER}/") else _FORMAT_OF_FILE.get(name)
+
+
+def _check(name: str, report: Report, made: Documents) -> Outcome:
+    found, expected = report.documents[name], made.files.get(name)
+    subject = PDF_PAGES if name == PDF_FILE else name
+    if name == PDF_FILE and made.pdf_failure is not None:
+        return blocked(subject, made.pdf_failure)
+    if expected is None:
+        details = ["These results give no such file."]
+    elif found == expected:
+        details = []
+    elif name == PDF_FILE:
+        try:
+            details = pdf_differences(found, expected, "It")
+        except InputError as error:
+            details = [str(error)]
+        if not details:
+            caveat = "It was saved again since, so it was compared by content and not by bytes."
+            return Outcome("matches", subject, (caveat,))
+    else:
+        details = _text_differences(found, expected)
+    return Outcome("differs" if details else "matches", subject, tuple(details))
+
+
+def _text_differences(found: bytes, expected: bytes) -> list[str]:
+    # Git and mail programs change line endings, and nothing else with them.
+    theirs, ours = (
+        content.replace(b"\r\n", b"\n").decode(errors="surrogateescape")
+        for content in (found, expected)
+    )
+    return [] if theirs == ours else [f"It {first_change(theirs, ours)}"]
+
+
+def _figures(checked: list[Outcome], report: Report, made: Documents) -> list[Outcome]:
+    if not checked:
+        return []
+    details = [f"{one.subject}: {detail}" for one in checked for detail in one.details]
+    details += [
+        f"{name} is missing."
+        for name in made.files
+        if _format(name) == "svg" and name not in report.documents
+    ]
+    return [Outcome("differs" if details else "matches", f"{FIGURES_FOLDER}/", tuple(details))]
+
+
+def _attachment(report: Report) -> list[Outcome]:
+    """A PDF on its own is where the results came from, so there is nothing to compare."""
+    if PDF_FILE not in report.documents or not report.is_folder:
+        return []
+    subject = "The results attached to the PDF"
+    try:
+        attached = from_json(attached_results(report.documents[PDF_FILE], "It"), "The attachment")
+    except InputError as error:
+        return [Outcome("differs", subject, (str(error),))]
+    if attached == report.results:
+        return [Outcome("matches", subject)]
+    return [Outcome("differs", subject, (f"They are not those of {RESULTS_FILE}.",))]

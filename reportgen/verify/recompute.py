@@ -1,0 +1,62 @@
+"""Check a report's inputs, and its results against what those inputs give."""
+
+from reportgen import pipeline
+from reportgen.errors import InputError, listed
+from reportgen.progress import Progress
+from reportgen.results.audit import Results
+from reportgen.settings import Settings
+from reportgen.verify.compare import compare_results
+from reportgen.verify.context import judged_as
+from reportgen.verify.inputs import check_model_files, check_queries, check_table_files
+from reportgen.verify.locate import Places
+from reportgen.verify.outcome import Outcome, blocked
+from reportgen.verify.rebuild import departures, located_settings, runnable_settings
+
+
+def check_results(
+    stored: Results, places: Places, trust: bool, progress: Progress
+) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    try:
+        settings = located_settings(stored, places)
+        outcomes += check_table_files(stored, settings)
+        outcomes += (models := check_model_files(stored, settings))
+        if any(outcome.status == "differs" for outcome in models):
+            raise InputError("A model file that is not the one in the report is never opened.")
+        settings = runnable_settings(settings, stored, places.audit, trust)
+        fresh = judged_as(stored, pipeline.measure(settings, stored.provenance.created, progress))
+    except Exception as error:
+        # Settings that no run of ours wrote can fail in any way, and none is a pass.
+        subject = "The figures" if outcomes else "The inputs and the figures"
+        return [*outcomes, blocked(subject, error), *_check_reasoning(stored)]
+    outcomes += check_queries(stored, fresh, settings)
+    outcomes += compare_results(stored, fresh)
+    return outcomes + _on_settings(settings, places.audit) + _on_title(stored, fresh)
+
+
+def _check_reasoning(stored: Results) -> list[Outcome]:
+    """Without the data, the findings, gates and verdict must still follow from the figures."""
+    subject = "The findings, gates and verdict, against the report's own figures"
+    try:
+        outcomes = compare_results(stored, judged_as(stored, stored))
+    except Exception as error:
+        return [blocked(subject, error)]
+    details = tuple(detail for outcome in outcomes for detail in outcome.details)
+    return [Outcome("differs" if details else "matches", subject, details)]
+
+
+def _on_settings(settings: Settings, audit: Settings | None) -> list[Outcome]:
+    if audit is None:
+        subject = "Whether the settings, gates and accepted findings are the agreed ones"
+        return [Outcome("beyond", subject, ("They are the report's own. --audit compares them.",))]
+    if keys := departures(settings, audit):
+        detail = f"They depart in {listed(keys, most=len(keys))}, as flags would make them."
+        return [Outcome("note", "The report's settings are not the audit file's", (detail,))]
+    return [Outcome("matches", "The settings, against the audit file")]
+
+
+def _on_title(stored: Results, fresh: Results) -> list[Outcome]:
+    if stored.title == fresh.title:
+        return []
+    detail = f'It was "{fresh.title}" and is "{stored.title}", as render --title would make it.'
+    return [Outcome("note", "The title was changed after the run", (detail,))]

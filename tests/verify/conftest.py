@@ -1,0 +1,61 @@
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from reportgen.cli import app
+from reportgen.errors import InputError
+
+
+@dataclass
+class Desk:
+    """A working folder with a table in it, and the command run there in this process."""
+
+    folder: Path
+
+    def table(self, seed=0, rows=300):
+        random = np.random.default_rng(seed)
+        score = random.random(rows).round(4)
+        label = (random.random(rows) < score).astype(int)
+        return pd.DataFrame({"label": label, "score": score, "user_id": np.arange(rows) + 7000})
+
+    def call(self, *words):
+        done = CliRunner().invoke(app, [str(word) for word in words])
+        if isinstance(done.exception, InputError):
+            return 2, str(done.exception)
+        assert done.exception is None or isinstance(done.exception, SystemExit), done.exception
+        return done.exit_code, done.output
+
+    def run(self, *words, source="scores.csv", formats="md"):
+        scored = () if "--model" in words else ("--score", "score")
+        status, printed = self.call(
+            "run", source, "--target", "label", *scored, "--format", formats, *words
+        )
+        assert status in (0, 3), printed
+
+    def verify(self, *words, status, report="report"):
+        found, printed = self.call("verify", report, *words)
+        assert found == status, printed
+        assert ("\nVerified" in printed) == (status == 0)
+        return printed
+
+    def forge(self, change):
+        """Edit the results, and make the documents agree with them."""
+        path = self.folder / "report" / "results.json"
+        results = json.loads(path.read_bytes())
+        change(results)
+        path.write_text(json.dumps(results))
+        self.call("render", "report", "--format", "md")
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    desk = Desk(tmp_path / "work")
+    desk.folder.mkdir()
+    monkeypatch.chdir(desk.folder)
+    desk.table().to_csv("scores.csv", index=False)
+    return desk
