@@ -18,7 +18,7 @@ from reportgen.settings import ModelSettings, Settings
 from reportgen.stats.resampling import RESAMPLES
 
 # These say where and how the run happened. They change no figure, and may hold private paths.
-_UNRECORDED = {"out", "formats", "template", "jobs", "trust", "root"}
+_UNRECORDED = {"out", "formats", "template", "jobs", "cluster", "trust", "root"}
 # The results hold what came of these, without their paths.
 _HELD_ELSEWHERE = {"about", "baseline", "history", "new_baseline"}
 _ALWAYS_USED = ("numpy", "pandas", "pyarrow", "matplotlib", "jinja2", "weasyprint")

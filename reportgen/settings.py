@@ -164,6 +164,7 @@ class Settings(Rendering):
     about: AboutSettings | None = Field(None, description="The facts of a model card.")
 
     jobs: int | None = Field(None, ge=1, description="Local workers; all usable cores by default.")
+    cluster: str | None = Field(None, description="The address of a Dask scheduler.")
 
     trust: SkipJsonSchema[bool] = False
     new_baseline: SkipJsonSchema[bool] = False

@@ -43,7 +43,7 @@ def evaluate(
         ),
     )
     audit = Results(
-        title=settings.title or f"Audit of {first.info.name}",
+        title=settings.title or f"Model audit: {first.info.name}",
         paper=settings.paper,
         data=dataset.summary,
         split=trial.split,

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from reportgen.results.about import About
 from reportgen.results.baseline import Baseline
@@ -48,7 +48,7 @@ class Results(Frozen):
     prevalence_in_use: float | None = None
     headline: tuple[str, ...]
     """The metrics of page one."""
-    models: tuple[ModelResults, ...]
+    models: tuple[ModelResults, ...] = Field(min_length=1)
     """The first is the one under audit."""
     probes: Probes = Probes()
     readings: Readings = {}
