@@ -75,7 +75,7 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
         lines += [*map(_gate_line, others), ""]
     # Figures are many, so their folder stands for them.
     places = dict.fromkeys(path.parent if path.suffix == ".svg" else path for path in paths)
-    print(_harmless([*lines, *(f"Wrote {place}" for place in places)]), flush=True)
+    print(harmless([*lines, *(f"Wrote {place}" for place in places)]), flush=True)
 
 
 def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exception | None) -> None:
@@ -88,7 +88,7 @@ def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exceptio
     lines.append(f"See {paths[0].absolute()}")
     if pdf_failure is not None:
         lines.append(f"There is no PDF. {pdf_failure}")
-    print(_harmless(lines), file=sys.stderr)
+    print(harmless(lines), file=sys.stderr)
 
 
 def _gate_line(gate: Gate) -> str:
@@ -104,7 +104,7 @@ def _gate_line(gate: Gate) -> str:
     return f"{gate.status.replace('_', ' ').capitalize()}: {gate.text}   {'; '.join(details)}"
 
 
-def _harmless(lines: Sequence[str]) -> str:
+def harmless(lines: Sequence[str]) -> str:
     """Users' names may hold control characters, which a terminal would obey."""
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 

@@ -49,7 +49,7 @@ def verify(
 
     Exits with 0 if it is verified, 3 if something differs, and 2 if it could not be checked.
     """
-    from reportgen.cli.terminal import _harmless, progress_bar
+    from reportgen.cli.terminal import harmless, progress_bar
     from reportgen.verify.account import account
     from reportgen.verify.outcome import conclusion
     from reportgen.verify.verify import verify_report
@@ -60,7 +60,7 @@ def verify(
             logging.getLogger("reportgen").setLevel(logging.ERROR)
             outcomes = verify_report(report, root, audit, template, trust, progress)
     except InputError as error:
-        raise InputError(_harmless([str(error)])) from None
+        raise InputError(harmless([str(error)])) from None
     encoding = sys.stdout.encoding or "utf-8"
-    print(_harmless(account(outcomes)).encode(encoding, "backslashreplace").decode(encoding))
+    print(harmless(account(outcomes)).encode(encoding, "backslashreplace").decode(encoding))
     raise typer.Exit(STATUSES[conclusion(outcomes)])

@@ -10,6 +10,7 @@ from reportgen.progress import Progress, silent
 from reportgen.render.figures import FIGURE_NAMES, draw
 from reportgen.render.html import context, to_html
 from reportgen.render.metrics import cell_text, to_csv
+from reportgen.render.overrides import folder_hash
 from reportgen.render.pdf import to_pdf
 from reportgen.render.templating import fill
 from reportgen.results.audit import Results
@@ -56,6 +57,7 @@ def make_documents(
             "The results hold no rows, so predictions.csv cannot be made from them. "
             "Ask for that format when you run the audit."
         )
+    results = _naming_templates(results, template)
     contents: dict[str, bytes | None] = {"predictions": predictions}
     figures, failure = {}, None
     for name in ("md", "junit"):
@@ -88,6 +90,15 @@ def predictions_csv(table: "pd.DataFrame") -> bytes:
         for name, column in table.select_dtypes("category").items()
     }
     return table.assign(**safe).to_csv(index=False, lineterminator="\r\n").encode()
+
+
+def _naming_templates(results: Results, template: Path | None) -> Results:
+    """Without this, `verify` could not tell a house style from an edited document."""
+    settings = {k: v for k, v in results.provenance.settings.items() if k != "template"}
+    if template is not None and (digest := folder_hash(template)):
+        settings["template"] = digest
+    provenance = results.provenance.model_copy(update={"settings": settings})
+    return results.model_copy(update={"provenance": provenance})
 
 
 def _figure_file(name: str) -> str:

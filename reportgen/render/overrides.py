@@ -1,5 +1,6 @@
 """A user's folder of templates: what it may hold, and reading from it alone."""
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -68,6 +69,18 @@ def embed(folder: Path | None, name: str) -> str:
         nearest = did_you_mean(name, set(_files(folder)) - {name}) if folder else ""
         raise TemplateRuntimeError(f'the template folder holds no file "{name}".{nearest}')
     return data_uri(path.suffix, path.read_bytes())
+
+
+def folder_hash(folder: Path) -> str | None:
+    """Of every file that a document could draw on, with its name. None if there are none."""
+    paths = {name: _within(folder, name) for name in _files(folder)}
+    # Git may change line endings, which Jinja does not tell apart.
+    parts = [
+        os.fsencode(name) + hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest()
+        for name, path in paths.items()
+        if path is not None and not _NOTES.match(path.name)
+    ]
+    return f"sha256:{hashlib.sha256(b''.join(parts)).hexdigest()}" if parts else None
 
 
 def _within(folder: Path, name: str) -> Path | None:

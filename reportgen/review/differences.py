@@ -125,7 +125,7 @@ def _settings(results: Results) -> Facts:
     return {
         key: _as_text(value)
         for key, value in results.provenance.settings.items()
-        if key not in ("data", "train", "models")
+        if key not in ("data", "train", "models", "template")
     }
 
 

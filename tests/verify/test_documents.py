@@ -136,3 +136,9 @@ def test_a_report_with_its_own_templates_is_checked_with_them(desk, house):
     desk.verify("--template", "house", status=0)
     edit("report/summary.md", b"ungated", b"pass")
     desk.verify("--template", "house", status=3)
+
+
+def test_without_its_templates_a_report_is_neither_verified_nor_blamed(desk, house):
+    assert "--template" in desk.verify(status=2)
+    Path("house/summary.md").write_text("Another style")
+    assert "other templates" in desk.verify("--template", "house", status=2)
