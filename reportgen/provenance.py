@@ -11,6 +11,7 @@ from pydantic import JsonValue
 
 from reportgen import __version__
 from reportgen.data.source import is_url, public_name
+from reportgen.models.problems import shareable
 from reportgen.results.audit import Provenance
 from reportgen.results.data import DataSummary
 from reportgen.results.model import ModelInfo
@@ -86,4 +87,12 @@ def _model(model: ModelSettings, info: ModelInfo, root: Path) -> JsonValue:
         return {"file": public_name(model.file, root)}
     if model.estimator is None:
         return {"instance": info.estimator}
-    return model.model_dump(mode="json", exclude_defaults=True, fallback=repr)
+    return _without_folders(model.model_dump(mode="json", exclude_defaults=True, fallback=repr))
+
+
+def _without_folders(value: JsonValue) -> JsonValue:
+    if isinstance(value, dict):
+        return {key: _without_folders(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_folders(each) for each in value]
+    return shareable(value) if isinstance(value, str) else value

@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import re
 import sys
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -125,6 +126,12 @@ def _files(location: str) -> tuple[Path, ...]:
         raise InputError(f'{path} is a folder. Name a file, or a glob such as "{path}/*.csv".')
     if files := matching_files(location):
         return files
+    if re.search(r"\w\w:.*@", location):
+        # It is not repeated, since it may hold a password.
+        raise InputError(
+            "The table is neither a file nor a database URL. "
+            "Write a URL as postgresql://user@host/database, with two slashes."
+        )
     if set(location) & set("*?["):
         raise InputError(f'No file matches "{location}".')
     neighbours = (file.name for file in path.parent.glob("*"))

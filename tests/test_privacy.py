@@ -1,0 +1,89 @@
+"""A report gets forwarded, so nothing private may reach a document, the terminal or an error."""
+
+import io
+import sqlite3
+from contextlib import closing
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+from sklearn.linear_model import LogisticRegression
+
+SECRETS = ("hunter2", "PATIENT-7", "private-home")
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A folder outside the audit's own, with a table, a database and a model."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(1200, 2)), columns=["a", "b"])
+    table["who"] = [f"PATIENT-7{number % 40}" for number in range(len(table))]
+    flipped = table.who == "PATIENT-71"
+    table["label"] = ((table.a + rng.normal(size=len(table)) > 0) ^ flipped).astype(int)
+    folder = tmp_path / "private-home"
+    folder.mkdir()
+    table.to_csv(folder / "rows.csv", index=False)
+    with closing(sqlite3.connect(folder / "rows.db")) as connection:
+        table.to_sql("rows", connection, index=False)
+    joblib.dump(LogisticRegression().fit(table[["a", "b"]], table.label), folder / "m.joblib")
+    (tmp_path / "job").mkdir()
+    return folder
+
+
+def everything_in(folder):
+    texts = []
+    for path in (path for path in folder.rglob("*") if path.is_file()):
+        texts.append(path.read_bytes().decode(errors="replace"))
+        if path.suffix == ".pdf":
+            pdf = PdfReader(io.BytesIO(path.read_bytes()))
+            texts += [page.extract_text() for page in pdf.pages]
+            texts += [str(pdf.metadata), pdf.attachments["results.json"][0].decode()]
+    return "\n".join(texts)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "sqlite:///{home}/rows.db|--sql|select * from rows where 'hunter2' != ''|--format|html,pdf",
+        "{home}/rows.csv|--train|{home}/rows.csv|--model|{home}/m.joblib|--trust",
+        "../private-home/row*.csv|--feature|a|--feature|who|--format|html,md,junit,svg,predictions",
+    ],
+    ids=["query", "saved model", "glob"],
+)
+def test_no_secret_reaches_an_output(command, home, flags, monkeypatch):
+    monkeypatch.chdir(home.parent / "job")
+    common = ["--target", "label", "--group", "who", "--keep", "who != PATIENT-73", "--folds", "2"]
+    common += ["--history", "runs", "--gate", "roc_auc >= 0.5", "--format", "html"]
+    done = command("run", *flags.format(home=home).split("|"), *common)
+    assert done.status == 0, done.err
+    written = everything_in(home.parent / "job") + done.out + done.err
+    assert "ROC AUC" in written
+    assert [secret for secret in (*SECRETS, str(home.parent)) if secret in written] == []
+
+
+def test_a_path_among_a_models_parameters_is_not_recorded(command, home, monkeypatch):
+    monkeypatch.chdir(home.parent / "job")
+    (home.parent / "job" / "audit.toml").write_text(
+        f'data = "{home}/rows.csv"\ntarget = "label"\nfeatures = ["a"]\nfolds = 0\n[models.m]\n'
+        f'estimator = "lightgbm.LGBMClassifier"\nparams = {{ output_model = "{home}/m.txt" }}\n'
+    )
+    assert command("run", "audit.toml", "--format", "html").status == 0
+    assert "private-home" not in everything_in(home.parent / "job" / "report")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "nosuchdatabase://me:hunter2@127.0.0.1/db",
+        "postgresql://me:hunter2@127.0.0.1:notaport/db",
+        "postgresql+nosuchdriver://me:hunter2@127.0.0.1/db?password=hunter2",
+        "postgresql:/me:hunter2@127.0.0.1/db",
+    ],
+)
+@pytest.mark.parametrize("query", [[], ["--sql", "select 1"]])
+def test_no_password_reaches_an_error(command, url, query):
+    done = command("run", url, "--target", "label", *query)
+    assert done.status == 2
+    assert "hunter2" not in done.out + done.err
