@@ -1,7 +1,7 @@
 """Decides what page one has room for.
 
 The HTML and the PDF are the same page, so this estimates heights and does not measure them.
-Lengths are millimetres on paper, taken from report.css and rounded up.
+Lengths are millimetres on A4, taken from report.css and rounded up.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ from reportgen.render.tables import failed_first
 from reportgen.results.audit import Results
 from reportgen.results.gates import Gate
 
-_ROOM = {"A4": 254.0, "Letter": 238.0}
+_ROOM = {"A4": 254.0, "Letter": 250.0}
+"""Letter has 242 mm, but is set 4% smaller."""
 _FEWEST_GATES = 3
 
 
@@ -52,7 +53,7 @@ def _ever_shorter(front: Front) -> Iterator[Front]:
 def _height(results: Results, front: Front) -> float:
     callout = (32 if front.strips else 15) + 5.5 * (len(_class_names(results)) > 34)
     row = 11.5 if front.meanings else 6.8
-    headline = 26 + row * len(results.headline)
+    headline = 24 + row * len(results.headline)
     return (
         _opening(results)
         + _verdict(results, front)
@@ -81,8 +82,9 @@ def _verdict(results: Results, front: Front) -> float:
     if not (results.gates or results.baseline or results.history):
         return 0
     rows = sum(_gate(gate, front.gates_in_full) for gate in front.gates)
-    table = 12 + rows + 3.5 * (not front.gates_in_full) if results.gates else 0
+    table = 10 + rows + 3.5 * (not front.gates_in_full) if results.gates else 0
     since = 2 * bool(results.baseline) + bool(results.history and results.history.new_baseline)
+    since += bool(results.baseline and results.baseline.cautions)
     return 13 + 4.7 * (since or bool(results.history)) + table
 
 
@@ -100,7 +102,7 @@ def _findings(results: Results, front: Front) -> float:
         found.title + found.message[: front.message_length * (found.severity != "note")]
         for found in shown
     ]
-    return 18 + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)
+    return 17 + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)
 
 
 def _class_names(results: Results) -> str:

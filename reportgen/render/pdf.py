@@ -6,7 +6,9 @@ import logging
 import platform
 import sys
 from collections.abc import Iterator
+from functools import partial
 from types import ModuleType
+from typing import Any
 
 from reportgen.errors import InputError, listed
 from reportgen.results.audit import Results
@@ -37,7 +39,9 @@ def to_pdf(html: str, results: Results, restyled: bool = False) -> bytes:
             created = results.provenance.created.isoformat(timespec="seconds")
             document.metadata.created = document.metadata.modified = created
             document.metadata.attachments = [_attached(weasyprint, results)]
-            pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a")
+            pdf: bytes = document.write_pdf(
+                pdf_variant="pdf/a-3a", finisher=partial(_finish, records)
+            )
         except weasyprint.urls.FatalURLFetchingError as error:
             raise InputError(
                 f"The PDF may hold only what the page itself embeds: {error}. "
@@ -48,11 +52,10 @@ def to_pdf(html: str, results: Results, restyled: bool = False) -> bytes:
     if any(_is_users_image(record, results, restyled) for record in records):
         raise InputError(
             "The PDF cannot draw the logo, or an image of the template. Check that the file "
-            "opens in a browser, and that it is of the kind that its name says."
+            "is whole, is of the kind that its name says, and refers to no other file."
         )
     if errors:
         raise RuntimeError(f"The PDF could not be typeset: {errors[0]}")
-    _warn_of_missing_glyphs(records)
     return pdf
 
 
@@ -123,15 +126,32 @@ def _collected_log() -> Iterator[list[logging.LogRecord]]:
         logger.propagate = propagate
 
 
-def _warn_of_missing_glyphs(records: list[logging.LogRecord]) -> None:
+def _finish(records: list[logging.LogRecord], document: Any, pdf: Any) -> None:
+    """A PDF that breaks a rule of PDF/A is still written, but does not claim the standard."""
+    faults = [fault for fault in (_missing_glyphs(records), _print_colours(pdf)) if fault]
+    for fault in faults:
+        logging.getLogger("reportgen").warning(fault)
+    if faults:
+        document.metadata.include_in_pdf(pdf, "a", version=None, conformance=None, compress=True)
+
+
+def _missing_glyphs(records: list[logging.LogRecord]) -> str | None:
     missing = dict.fromkeys(
         record.args[0]
         for record in records
         if str(record.msg).startswith(".notdef glyph") and isinstance(record.args, tuple)
     )
-    if missing:
-        logging.getLogger("reportgen").warning(
-            "No font on this machine has %s, so the PDF shows boxes in their place. "
-            "Install a font for that script, such as one of the Noto family, and render again.",
-            listed(missing, most=4),
-        )
+    if not missing:
+        return None
+    return (
+        f"No font on this machine has {listed(missing, most=4)}, so the PDF shows boxes in their "
+        "place and is not PDF/A. Install a font for that script, such as one of the Noto family, "
+        "and render again."
+    )
+
+
+def _print_colours(pdf: Any) -> str | None:
+    streams = (getattr(each, "extra", {}) for each in pdf.objects)
+    if not any(stream.get("ColorSpace") == "/DeviceCMYK" for stream in streams):
+        return None
+    return "The logo or another image is in CMYK, so the PDF is not PDF/A. Save the image as RGB."

@@ -62,9 +62,9 @@ def failed_first(gates: Iterable[Gate]) -> list[Gate]:
 
 
 def is_of_worst(gate: Gate) -> bool:
-    """Whether the gate names a whole column, so that its figure is that of the worst slice."""
+    """Whether the gate names a whole column, and has the worst slice's figure to show."""
     column = gate.text.partition("[")[2].rpartition("]")[0].strip()
-    return gate.where is not None and gate.where.startswith(f"{column}=")
+    return gate.compared is not None and (gate.where or "").startswith(f"{column}=")
 
 
 def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:

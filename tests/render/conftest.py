@@ -88,7 +88,7 @@ def crowded():
                 class_names={"0": f"not {LONG}", "1": LONG},
                 slices="region",
                 gates=["recall[region].low >= 0.9", "roc_auc.change.high >= 0"] * 3,
-                title="A title that runs on and on " * 5,
+                title="A title that runs on" + " and on" * 17,
                 about={"owner": LONG, "version": "1", "logo": HOUSE_STYLE / "logo.svg"},
                 history=history,
                 new_baseline=True,

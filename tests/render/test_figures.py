@@ -295,8 +295,8 @@ def test_labels_alone_have_no_figures():
     assert draw(results(model(ranking=None, calibration=None, decision_curve=None))) == {}
 
 
-def test_half_width_figures_share_one_height():
-    plots = draw(trained()).values()
+def test_half_width_figures_that_sit_in_pairs_share_one_height():
+    plots = [plot for name, plot in draw(trained()).items() if name != "importance"]
     assert {plot.width for plot in plots} == {3.25, 6.7}
     assert len({plot.height for plot in plots if plot.width == 3.25}) == 1
 

@@ -11,10 +11,12 @@ import sys
 import unicodedata
 
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
 from reportgen.errors import InputError
 from reportgen.render.documents import make_documents
+from reportgen.render.embedding import data_uri, svg_uri
 from reportgen.render.pdf import to_pdf
 from reportgen.results.about import About
 from reportgen.results.storage import to_json
@@ -26,6 +28,11 @@ MARGIN = 56
 
 def read(pdf):
     return PdfReader(io.BytesIO(pdf))
+
+
+def claims_pdf_a(pdf):
+    metadata = read(pdf).root_object["/Metadata"].get_data()
+    return b'pdfaid:part="3" pdfaid:conformance="A"' in metadata
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on the PATH")
@@ -98,7 +105,7 @@ def test_it_is_tagged_and_names_its_title_author_language_and_standard(documents
     assert pdf.metadata.creation_date == results.provenance.created.replace(microsecond=0)
     assert pdf.root_object["/Lang"] == "en-GB"
     assert pdf.root_object["/MarkInfo"]["/Marked"]
-    assert b'pdfaid:part="3" pdfaid:conformance="A"' in pdf.root_object["/Metadata"].get_data()
+    assert claims_pdf_a(documents.pdf("third night"))
 
 
 @pytest.mark.skipif(not shutil.which("verapdf"), reason="verapdf is not on the PATH")
@@ -125,6 +132,23 @@ def test_other_scripts_are_printed_or_warned_of_once(name, caplog):
         assert ["Install a font" in record.getMessage() for record in caplog.records] == [True]
     else:
         assert set(name) <= set(unicodedata.normalize("NFKC", read(pdf).pages[0].extract_text()))
+
+
+def test_a_logo_cannot_make_the_pdf_read_a_file(documents, tmp_path):
+    (tmp_path / "other.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    image = f'<image width="9" height="9" href="{(tmp_path / "other.svg").as_uri()}"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{image}</svg>'
+    about = About(logo=svg_uri(svg))
+    made = make_documents(documents.results("labels").model_copy(update={"about": about}), ["pdf"])
+    assert "refers to no other file" in str(made.pdf_failure)
+
+
+def test_a_cmyk_image_withdraws_the_claim_to_pdf_a(documents, caplog):
+    picture = io.BytesIO()
+    Image.new("CMYK", (4, 4)).save(picture, "JPEG")
+    page = f'<html lang="en"><img alt="Logo" src="{data_uri(".jpg", picture.getvalue())}">'
+    assert not claims_pdf_a(to_pdf(page, documents.results("labels")))
+    assert "Save the image as RGB" in caplog.text
 
 
 def test_a_logo_that_cannot_be_drawn_is_the_users_to_fix(documents):
@@ -156,7 +180,7 @@ def test_a_figure_that_cannot_be_drawn_is_a_failure(documents):
 
 def test_characters_that_no_font_has_get_one_warning(documents, caplog):
     page = "<html lang='en'><p>\U0010fff0 \U0010fff1 \U0010fff0</p>"
-    to_pdf(page, documents.results("labels"))
+    assert not claims_pdf_a(to_pdf(page, documents.results("labels")))
     assert [record.name for record in caplog.records] == ["reportgen"]
     assert "Install a font" in caplog.text
 

@@ -6,7 +6,7 @@ POINTS_PER_INCH = 72
 FULL_WIDTH = 6.7
 HALF_WIDTH = 3.25
 HALF_HEIGHT = 2.7
-"""Half-width figures sit in pairs, so they share one height."""
+"""Half-width figures that sit in pairs share one height."""
 
 
 @dataclass(frozen=True)
