@@ -46,18 +46,23 @@ def round_quantiles(values: Floats, bands: int, count: Floats | None = None) -> 
         # One value fills most rows, so the edge goes just above it.
         middle = quantiles[bands // 2]
         return np.array([values[values > middle].min() if middle < distinct[-1] else middle])
-    room = np.minimum(np.diff(distinct)[:-1], np.diff(distinct)[1:])
-    edges = [_round_within(edge, gap / 4) for edge, gap in zip(distinct[1:-1], room, strict=True)]
-    return np.array(edges)
+    gaps = np.diff(distinct / 4)
+    room = np.minimum(gaps[:-1], gaps[1:])
+    return np.array(list(map(_round_within, distinct[1:-1].tolist(), room.tolist())))
 
 
 def spell(number: float) -> str:
-    """A number as people write it: no exponent, no trailing zeros."""
+    """A number as people write it: no trailing zeros, and no exponent unless it is vast."""
+    if number and not 1e-15 <= abs(number) < 1e21:
+        return repr(float(number))
     return np.format_float_positional(number + 0.0, trim="-")
 
 
 def _round_within(value: float, room: float) -> float:
-    digits = -int(np.ceil(np.log10(room))) - 1
+    if room == 0 or abs(value) > 1e307:
+        # At the ends of the range of floats there is no room to round in.
+        return value
+    digits = max(-307, -int(np.ceil(np.log10(room))) - 1)
     while True:
         for halves in (1, 2):
             rounded = round(round(value * halves, digits) / halves, digits + 1)
@@ -78,7 +83,7 @@ def _cut(name: str, column: "pd.Series[float] | pd.Series[str]", count: Floats |
         banded = len(distinct) > MOST_VALUES
         if banded:
             edges = round_quantiles(values[known], BANDS, None if count is None else count[known])
-            whole = bool((distinct % 1 == 0).all())
+            whole = bool(((distinct % 1 == 0) & (np.abs(distinct) < 2**53)).all())
             edges = np.unique(np.ceil(edges)) if whole else edges
             names = _band_names(edges, whole)
         else:

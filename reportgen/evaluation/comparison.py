@@ -9,6 +9,7 @@ from reportgen.results.performance import Comparison, ModelResults
 from reportgen.stats.intervals import holm
 from reportgen.stats.judged import judge
 from reportgen.stats.paired import accuracy_difference, auc_difference, auc_influence
+from reportgen.stats.resampling import add_slopes
 from reportgen.stats.tally import Sample
 
 Entrant = tuple[ModelResults, Predictions, Codes | None]
@@ -48,7 +49,7 @@ def _differences(
     figures: Figures = {}
     if first_influence is not None and (influence := _influence(sample, other)) is not None:
         areas = results.test["roc_auc"], first_results.test["roc_auc"]
-        gap, p = auc_difference(sample, *areas, influence - first_influence)
+        gap, p = auc_difference(sample, *areas, add_slopes(influence, -first_influence))
         figures |= {"roc_auc_difference": gap, "roc_auc_difference_p": Estimate(value=p, n=gap.n)}
     if first_decisions is not None and decisions is not None:
         gap, p = accuracy_difference(sample, decisions, first_decisions)

@@ -53,7 +53,7 @@ def test_rows(candidates: tuple[Candidate, ...], plan: Plan) -> TestRows:
     unfitted = [c.test for c in candidates if c.out_of_fold is None and c.test.scores is not None]
     if plan.rule is None or not unfitted:
         return TestRows(sample)
-    places, count, part = deal(sample, _table(sample, unfitted[0]), plan.seed)
+    places, count, part = deal(sample, [test.oriented for test in unfitted], plan.seed)
     return TestRows(replace(sample.take(places), count=count), places, part)
 
 

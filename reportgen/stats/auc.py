@@ -21,6 +21,8 @@ def influence(table: ScoreTable) -> Floats:
     placements /= table.totals[::-1, None]
     np.subtract(1, placements[1], out=placements[1])
     placements -= area(table)
+    # Rounding dust would count an entity as one that moves the figure.
+    placements[np.abs(placements) < 1e-14] = 0
     rows = table.class_rows
     placements *= (np.sqrt(rows / np.maximum(rows - 1, 1)) / table.totals)[:, None]
     return placements.ravel()

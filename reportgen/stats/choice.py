@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from typing import Literal
@@ -110,20 +111,24 @@ def cross_fit(sample: Sample, table: ScoreTable, part: Codes, rule: Rule) -> Flo
     return np.array(thresholds)
 
 
-def deal(sample: Sample, table: ScoreTable, seed: int) -> tuple[Codes, Floats, Codes]:
+def deal(sample: Sample, scores: Sequence[Floats], seed: int) -> tuple[Codes, Floats, Codes]:
     """Deal the rows into parts at random: for each piece, its row, its count and its part.
 
-    An entity stays whole. Otherwise the draw is made on the sorted table and a counted row may
-    be cut into pieces, so that neither the rows' order nor their pooling changes the outcome.
+    An entity stays whole. Otherwise one draw is made for all rows that are alike in class, weight
+    and every model's score, and a counted row may be cut into pieces, so that neither the rows'
+    order nor their pooling changes the outcome.
     """
     rng = np.random.default_rng(seed)
     tally = sample.tally
     if tally.members is not None:
         part = rng.permutation(tally.members.entities) % PARTS
         return np.arange(len(tally.rows)), tally.rows, part[tally.members.entity]
-    order = np.lexsort((tally.weight / tally.rows, table.cell_of_row))
-    filled = table.tally.rows[table.tally.rows > 0].astype(np.int64)
-    part_ends = np.cumsum(rng.multinomial(filled, np.full(PARTS, 1 / PARTS)))
+    weights = [] if sample.weight is None else [sample.weight]
+    keys = [sample.truth, *(-score for score in scores), *weights]
+    order = np.lexsort(keys[::-1])
+    differs = np.any([(ordered := key[order])[1:] != ordered[:-1] for key in keys], axis=0)
+    alike = np.add.reduceat(tally.rows[order], np.flatnonzero(np.append(True, differs)))
+    part_ends = np.cumsum(rng.multinomial(alike.astype(np.int64), np.full(PARTS, 1 / PARTS)))
     row_ends = np.cumsum(tally.rows[order].astype(np.int64))
     ends = np.union1d(row_ends, part_ends[part_ends > 0])
     counts = np.diff(ends, prepend=0).astype(float)

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.predictions import Codes, Floats
 from reportgen.stats.intervals import Interval
-from reportgen.stats.resampling import gradient, percentiles, redraw, unit_weight
+from reportgen.stats.resampling import add_slopes, gradient, percentiles, redraw, unit_weight
 from reportgen.stats.tally import Sample, Tally
 
 # A matrix with more cells keeps only those in use, and redraws the emptiest of them in bulk.
@@ -38,7 +38,8 @@ class Outcomes:
         if self.stacked.shape[-1] == 2:
             # Subtraction would leave rounding dust where the cell is empty.
             return self.tp[..., ::-1]
-        return np.maximum(self.total - self.actual - self.fp, 0)
+        rest = self.total - self.actual - self.fp
+        return np.where(rest > 1e-14 * self.total, rest, 0)
 
     @cached_property
     def actual(self) -> Floats:
@@ -89,7 +90,7 @@ class Confusion:
         tp, fn, fp = gradient(
             lambda stacked: _evaluate(statistic, Outcomes(stacked)), self.outcomes.stacked
         )
-        wrong = fn[self.actual] + fp[self.called]
+        wrong = add_slopes(fn[self.actual], fp[self.called])
         return np.asarray(np.where(self.actual == self.called, tp[self.actual], wrong))
 
     def interval(self, statistic: Statistic, seed: int) -> Interval:

@@ -1,5 +1,7 @@
 """Curves read from a score table, thinned so that their size does not grow with the rows."""
 
+import math
+
 import numpy as np
 
 from reportgen.predictions import Codes, Floats
@@ -9,6 +11,8 @@ from reportgen.stats.binned import Binned
 from reportgen.stats.table import ScoreTable
 
 POINTS = 200
+# An axis needs arithmetic on its ends, so scores beyond this are drawn at its edge.
+FARTHEST = 1e300
 
 
 def roc(table: ScoreTable, points: int = POINTS, binned: Binned | None = None) -> Curve:
@@ -32,7 +36,7 @@ def precision_recall(table: ScoreTable) -> Curve:
 def distribution(table: ScoreTable, sign: int, probabilities: bool) -> Distribution:
     """Each class's histogram, on the scale that the scores were given in."""
     low, high, clipped = _span(table, probabilities)
-    edges = np.linspace(low, high, 41 if table.rows >= 2_000 else 21).round(12)
+    edges = _grid(low, high, 41 if table.rows >= 2_000 else 21)
     reached = _flagged_at(table, edges[1:-1])
     counts = -np.diff(np.column_stack([table.totals, reached, np.zeros(2)]), axis=1)
     negatives, positives = counts[:, ::sign] / np.maximum(table.totals, 1e-300)[:, None]
@@ -47,7 +51,7 @@ def distribution(table: ScoreTable, sign: int, probabilities: bool) -> Distribut
 def rates(table: ScoreTable, sign: int, probabilities: bool) -> dict[str, Curve]:
     """Recall, specificity and precision at each of a hundred thresholds."""
     low, high, _ = _span(table, probabilities)
-    thresholds = np.linspace(low, high, 101).round(12)[::sign]
+    thresholds = _grid(low, high, 101)[::sign]
     fp, tp = _flagged_at(table, thresholds)
     negatives, positives = table.totals
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -119,17 +123,32 @@ def _flagged_at(table: ScoreTable, thresholds: Floats) -> Floats:
 
 def _span(table: ScoreTable, probabilities: bool) -> tuple[float, float, bool]:
     """The range to draw, and whether far outliers lie beyond it."""
-    low, high = float(table.scores[-1]), float(table.scores[0])
     if probabilities:
-        return 0.0, next(end for end in (0.01, 0.05, 0.2, 1.0) if high <= end), False
-    if low == high:
-        margin = max(0.5, abs(low) / 100)
-        return low - margin, high + margin, False
+        return 0.0, next(end for end in (0.01, 0.05, 0.2, 1.0) if table.scores[0] <= end), False
     seen = table.flagged.sum(axis=0)
-    top, bottom = table.scores[np.searchsorted(seen, seen[-1] * np.array([0.005, 0.995]))]
-    if 0 < top - bottom < (high - low) / 3:
-        return float(bottom), float(top), True
-    return low, high, False
+    inner = np.searchsorted(seen, seen[-1] * np.array([0.005, 0.995]))
+    ends = table.scores[[0, *inner, -1]]
+    high, top, bottom, low = ends.clip(-FARTHEST, FARTHEST).tolist()
+    beyond = bool(np.abs(ends).max() > FARTHEST)
+    if not _drawable(low, high):
+        margin = max(0.5, abs(low) / 100)
+        return low - margin, high + margin, beyond
+    if _drawable(bottom, top) and top - bottom < (high - low) / 3:
+        return bottom, top, True
+    return low, high, beyond
+
+
+def _drawable(low: float, high: float) -> bool:
+    """Whether floats can tell a hundred steps between the two apart."""
+    return high - low > max(1e-12 * abs(low), 1e-280)
+
+
+def _grid(low: float, high: float, points: int) -> Floats:
+    """Even steps without rounding dust, which would put a score of 0.3 below the step 0.3."""
+    digits = 12 - math.ceil(math.log10(high - low))
+    steps = np.array([round(step, digits) for step in np.linspace(low, high, points).tolist()])
+    steps[[0, -1]] = low, high
+    return steps
 
 
 def _rounded(values: Floats) -> tuple[float, ...]:

@@ -11,6 +11,7 @@ from reportgen.stats.intervals import estimate, normal, undefined
 from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import OfPositive, Proportion, class_average
 from reportgen.stats.metrics import METRICS, Metric
+from reportgen.stats.resampling import add_slopes
 from reportgen.stats.score_methods import ONE_CLASS, OfTable
 from reportgen.stats.tally import Sample
 
@@ -95,7 +96,8 @@ class _ClassMean:
             return
         self.figures[index] = figure
         if figure.low is not None and table is not None and isinstance(method, OfTable):
-            self.influence += weight * method.influence(judged, table)[table.cell_of_row]
+            own = weight * method.influence(judged, table)[table.cell_of_row]
+            self.influence = add_slopes(self.influence, own)
 
     def result(self) -> Estimate:
         rows, method = self.sample.rows, self.metric.method
@@ -110,7 +112,7 @@ class _ClassMean:
         influence = self.influence
         if self.by_size:
             total = self.sample.by_class.weight.sum()
-            influence = influence + (values[self.sample.truth] - value) / total
+            influence = add_slopes(influence, add_slopes(-value, values)[self.sample.truth] / total)
         interval = normal(value, self.sample.tally.variance(influence), method.scale)
         ends = float(self.weights @ lows), min(float(self.weights @ highs), self.metric.bounds[1])
         return estimate(value, interval or ends, rows)

@@ -62,23 +62,23 @@ class Metric:
     by_slice: bool = False
 
 
-def _chance_agreement(o: Outcomes) -> tuple[Floats, Floats]:
-    """The share of rows that are right beyond chance, and the share that chance gets right."""
-    total = o.total[..., 0]
-    chance = (o.actual * o.called).sum(axis=-1) / total**2
-    return o.tp.sum(axis=-1) / total - chance, chance
+def _beyond_chance(o: Outcomes) -> Floats:
+    """The share of rows that are right beyond chance, times the square of all rows.
+
+    Products of cells stay exact when one class dwarfs another. Differences of shares do not.
+    """
+    return np.asarray((o.tp * o.tn - o.fp * o.fn).sum(axis=-1))
 
 
 def _mcc(o: Outcomes) -> Floats:
-    shares = [side / side.sum(axis=-1, keepdims=True) for side in (o.actual, o.called)]
-    actual, called = (1 - (share**2).sum(axis=-1) for share in shares)
-    spread = np.sqrt(actual * called)
-    return np.where(spread > 0, np.clip(_chance_agreement(o)[0] / spread, -1, 1), np.nan)
+    actual = (o.actual * (o.fp + o.tn)).sum(axis=-1)
+    called = (o.called * (o.fn + o.tn)).sum(axis=-1)
+    return np.asarray(np.clip(_beyond_chance(o) / actual / np.sqrt(called / actual), -1, 1))
 
 
 def _kappa(o: Outcomes) -> Floats:
-    beyond, chance = _chance_agreement(o)
-    return np.clip(beyond / (1 - chance), -1, 1)
+    wrong_by_chance = (o.actual * (o.fn + o.tn)).sum(axis=-1)
+    return np.asarray(np.clip(_beyond_chance(o) / wrong_by_chance, -1, 1))
 
 
 def _log_loss(own: Floats) -> Floats:

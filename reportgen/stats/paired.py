@@ -9,6 +9,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.stats import auc
 from reportgen.stats.intervals import Z, difference, estimate, normal, p_of, two_sided_p
 from reportgen.stats.judged import Judged
+from reportgen.stats.resampling import add_slopes
 from reportgen.stats.tally import Sample
 
 
@@ -19,7 +20,7 @@ def auc_influence(judged: Judged) -> Floats:
     present = np.flatnonzero(judged.sample.shares)
     total = np.zeros(len(judged.sample.truth))
     for index in present:
-        total += auc_influence(judged.against_rest(int(index)))
+        total = add_slopes(total, auc_influence(judged.against_rest(int(index))))
     return total / len(present)
 
 

@@ -46,15 +46,25 @@ def percentiles(draws: Floats) -> Interval:
     return float(ordered[tail]), float(ordered[-1 - tail])
 
 
+def add_slopes(first: Floats | float, second: Floats) -> Floats:
+    """Their sum. Slopes that cancel leave only their own error, which is no influence."""
+    total = first + second
+    total[np.abs(total) < 1e-5 * np.abs(second)] = 0
+    return total
+
+
 def gradient(statistic: Callable[[Floats], Floats], point: Floats) -> Floats:
     """How a statistic moves per unit added to each entry. The statistic takes a leading axis."""
-    step = 1e-8 * float(point.sum())
-    slopes = np.empty(point.size)
+    # A step must be small beside its own entry too, as with five misses among a billion rows.
+    steps = np.minimum(1e-8 * point.sum(), 1e-4 * point.ravel())
+    changes = np.empty(point.size)
     base = statistic(point)
     # In blocks, so that memory does not grow with the square of the entries.
     for start in range(0, point.size, 256):
-        nudges = step * np.eye(min(256, point.size - start), point.size, start)
+        nudges = steps * np.eye(min(256, point.size - start), point.size, start)
         moved = statistic(point + nudges.reshape(-1, *point.shape))
-        slopes[start : start + 256] = (moved - base) / step
-    # An empty cell has no rows to influence anything, and its slope can be a mere jump.
-    return np.where(point > 0, np.nan_to_num(slopes).reshape(point.shape), 0)
+        changes[start : start + 256] = moved - base
+    # Rounding dust is no slope, and an empty cell has no rows to influence anything.
+    real = np.isfinite(changes) & (np.abs(changes) > 4e-15 * np.abs(base))
+    slopes: Floats = np.divide(changes, steps, out=np.zeros(point.size), where=real)
+    return slopes.reshape(point.shape)
