@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reportgen.progress import Progress, silent
-from reportgen.render import numbers
 from reportgen.results.audit import Results
 from reportgen.results.gates import Gate
+from reportgen.wording import numbers
 
 MOST_FINDINGS = 5
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from reportgen.render import embedding, escaping, numbers, prose, runs, tables
+from reportgen.render import embedding, escaping, runs, tables
+from reportgen.wording import numbers, prose
 
 _FUNCTIONS: tuple[Callable[..., object], ...] = (
     embedding.font_uri,

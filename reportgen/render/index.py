@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from reportgen.render.figures import draw_trends
-from reportgen.render.runs import baseline_of, by_subject
+from reportgen.render.runs import by_subject
 from reportgen.render.templating import fill
-from reportgen.results.history import Run, Skipped
+from reportgen.results.history import Run, Skipped, baseline_of
 
 _MOST_SUBJECTS_DRAWN = 3
 

@@ -15,12 +15,6 @@ def by_subject(runs: Iterable[Run]) -> list[list[Run]]:
     return [group[::-1] for group in groups.values()]
 
 
-def baseline_of(runs: Sequence[Run]) -> Run | None:
-    """The run that the next one will be compared with."""
-    started = [run for run in runs if run.new_baseline]
-    return started[-1] if started else next((run for run in runs if run.verdict != "fail"), None)
-
-
 def trended(runs: Sequence[Run]) -> list[str]:
     """The latest run's metrics that some run has a value of. One run makes no trend."""
     return [

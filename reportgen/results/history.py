@@ -1,5 +1,6 @@
 """A run's place among the earlier runs of a history."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -74,3 +75,9 @@ class History(Frozen):
     trend: tuple[Run, ...] = ()
     """The latest `MOST_IN_TREND` runs of this subject, oldest first. This run is the last."""
     skipped: tuple[Skipped, ...] = ()
+
+
+def baseline_of(runs: Sequence[Run]) -> Run | None:
+    """The run that the next one will be compared with."""
+    started = [run for run in runs if run.new_baseline]
+    return started[-1] if started else next((run for run in runs if run.verdict != "fail"), None)

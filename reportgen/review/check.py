@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from reportgen.render import numbers
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.review import Severity
+from reportgen.wording import numbers
+from reportgen.wording.prose import lower_first
 
 
 @dataclass(frozen=True)
@@ -56,5 +57,4 @@ def shown(results: Results, key: str, figure: Estimate) -> str:
 
 def label(results: Results, key: str) -> str:
     """A metric's name inside a sentence."""
-    name = results.glossary[key].label
-    return name if name[1].isupper() else name[0].lower() + name[1:]
+    return lower_first(results.glossary[key].label)

@@ -5,10 +5,10 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from reportgen.render import numbers
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Difference
 from reportgen.results.history import Subject
+from reportgen.wording import numbers
 
 Facts = dict[str, str | None]
 

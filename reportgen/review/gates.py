@@ -6,7 +6,6 @@ from typing import Any
 
 from reportgen.conditions import CRITICAL, Condition
 from reportgen.errors import listed
-from reportgen.render import numbers
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Baseline
 from reportgen.results.estimate import Estimate
@@ -14,6 +13,7 @@ from reportgen.results.gates import Gate
 from reportgen.results.lookup import PARITY, base_metric
 from reportgen.review.changes import PAIRED, change
 from reportgen.review.check import label
+from reportgen.wording import numbers
 
 _OPERATORS = {
     ">=": (operator.ge, "at least"),

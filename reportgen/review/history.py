@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from reportgen.render.runs import baseline_of
 from reportgen.results.audit import Results
-from reportgen.results.history import MOST_IN_TREND, History, Run, Skipped
+from reportgen.results.history import MOST_IN_TREND, History, Run, Skipped, baseline_of
 from reportgen.review.baseline import compared_with
 from reportgen.review.differences import shares_by_label, subject_of, tables_digest
 from reportgen.review.verdict import conclude

@@ -8,9 +8,9 @@ import pytest
 
 from reportgen.render.figures import FIGURE_NAMES, draw
 from reportgen.render.html import to_html
-from reportgen.render.prose import curled
 from reportgen.results.audit import Results
 from reportgen.results.review import Finding
+from reportgen.wording.prose import curled
 from tests.render.conftest import patients, scored, words
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from reportgen.render.html import to_html
-from reportgen.render.numbers import gate_figure, gate_interval, shift, shift_interval
 from reportgen.results.estimate import Estimate
 from reportgen.results.gates import Gate
+from reportgen.wording.numbers import gate_figure, gate_interval, shift, shift_interval
 from tests.render.conftest import patients, scored, words
 
 

@@ -3,13 +3,13 @@
 import math
 from statistics import NormalDist
 
-from reportgen.render.numbers import percent, significant
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Calibration
 from reportgen.review.check import LEVEL, Found
 from reportgen.review.checks.data import ENOUGH_OF_A_CLASS
 from reportgen.stats.intervals import Z, reach
+from reportgen.wording.numbers import percent, significant
 
 CALIBRATION_MATTERS = 0.06
 

@@ -1,9 +1,9 @@
 """Checks of the rows: whether they are all there, and enough."""
 
 from reportgen.errors import listed
-from reportgen.render.numbers import count, counted, percent
 from reportgen.results.audit import Results
 from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, shown
+from reportgen.wording.numbers import count, counted, percent
 
 ENOUGH_OF_A_CLASS = 30
 """The coverage study holds intervals to their 95% from this size up."""

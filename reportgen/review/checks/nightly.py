@@ -8,7 +8,6 @@ from statistics import median, median_low
 import numpy as np
 
 from reportgen.errors import listed
-from reportgen.render.numbers import count, counted, number, percent, significant
 from reportgen.results.audit import Results
 from reportgen.results.fingerprint import QUANTILES
 from reportgen.results.history import Run
@@ -16,6 +15,7 @@ from reportgen.review.changes import overlap_of
 from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
 from reportgen.review.differences import BALANCE_GAP, shares_by_label, tables_digest
 from reportgen.stats.intervals import difference, p_of, wilson
+from reportgen.wording.numbers import count, counted, number, percent, significant
 
 RECENT = 7
 # A check that runs every night must be wrong far less often than once in twenty.

@@ -1,12 +1,12 @@
 """Checks of the model: whether it has skill, and whether its answers mean what they say."""
 
 from reportgen.errors import listed
-from reportgen.render.numbers import number, percent
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, label, shown
 from reportgen.review.checks.calibration import off_by_bin, off_by_class
 from reportgen.stats.intervals import reach
+from reportgen.wording.numbers import number, percent
 
 
 @check("Does the model do better than guessing?")

@@ -3,7 +3,6 @@
 import math
 
 from reportgen.errors import listed
-from reportgen.render.numbers import counted, number, percent
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Figures
 from reportgen.review.check import (
@@ -17,6 +16,7 @@ from reportgen.review.check import (
     shown,
 )
 from reportgen.stats.intervals import Z, reach
+from reportgen.wording.numbers import counted, number, percent
 
 NO_TRAINING = NotRun("the training rows are not known")
 SIMPLIFY = "Simplify or regularise the model, or train it on more rows."

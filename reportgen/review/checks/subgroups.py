@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.render.numbers import number, percent, value
 from reportgen.results.audit import Results
 from reportgen.results.probes import Gap, Slice
 from reportgen.review.check import LEVEL, NO_FEATURES, Found, NotRun, Outcome, check, label, shown
 from reportgen.stats.intervals import reach
+from reportgen.wording.numbers import number, percent, value
 
 MATTERS = {"roc_auc": 0.05, "accuracy": 0.1, "recall": 0.1, "fpr": 0.1}
 

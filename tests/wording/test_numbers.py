@@ -2,8 +2,8 @@
 
 import pytest
 
-from reportgen.render import numbers
 from reportgen.results.estimate import Estimate
+from reportgen.wording import numbers
 
 
 def printed(value, low, high, unit):

@@ -1,0 +1,1 @@
+"""Numbers and names as findings, documents and the terminal all print them."""
