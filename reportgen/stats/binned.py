@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.predictions import Codes, Floats
 from reportgen.stats.intervals import Interval
 from reportgen.stats.resampling import gradient, percentiles, redraw, unit_weight
-from reportgen.stats.table import ScoreTable
+from reportgen.stats.table import ScoreTable, steps_reaching
 from reportgen.stats.tally import Tally
 
 BINS = 40
@@ -44,8 +44,7 @@ class Binned:
 
     @cached_property
     def cuts(self) -> Codes:
-        found = self.table.flagged[1]
-        ends = np.searchsorted(found, found[-1] * np.linspace(1e-12, 1, BINS + 1))
+        ends = steps_reaching(self.table.flagged[1], np.linspace(1e-12, 1, BINS + 1))
         # The negatives above every positive get a bin of their own, and so do those below.
         return np.unique(np.append(ends + 1, ends[0]))
 
@@ -96,7 +95,7 @@ class Binned:
         much better a resample's best threshold does on that resample than on the sample.
         """
         drawn, seen = _gaps(self.draws(ks)), _gaps(self.weight)
-        best = np.abs(drawn).argmax(axis=1)
+        best = np.abs(drawn).round(12).argmax(axis=1)
         widest = drawn[np.arange(len(drawn)), best]
         optimism = max(0.0, float(np.mean(np.sign(widest) * (widest - seen[best]))))
         low, high = percentiles(np.abs(widest) - np.abs(widest).mean())

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.predictions import Floats
 from reportgen.results.performance import Calibration, ReliabilityBin
 from reportgen.stats.intervals import estimate, two_sided_p, wilson
-from reportgen.stats.table import ScoreTable
+from reportgen.stats.table import ScoreTable, steps_reaching
 
 LOGIT_CLIP = 1e-6
 LOSS_CLIP = float(np.finfo(float).eps)
@@ -60,7 +60,7 @@ def reliability(table: ScoreTable) -> Calibration:
     weight = table.weight.sum(axis=0)
     running = np.cumsum(weight)
     count = int(np.clip(table.rows // 20, 2, 10))
-    cuts = np.unique(np.searchsorted(running, running[-1] * np.arange(1, count) / count) + 1)
+    cuts = np.unique(steps_reaching(running, np.arange(1, count) / count) + 1)
     cuts = cuts[cuts < len(weight)]
     bands = table.banded(cuts)
     positive, band = np.divmod(np.arange(len(bands.rows)), len(cuts) + 1)

@@ -8,7 +8,7 @@ from reportgen.predictions import Codes, Floats
 from reportgen.results.estimate import Curve
 from reportgen.results.performance import Decile, DecisionCurve, Distribution
 from reportgen.stats.binned import Binned
-from reportgen.stats.table import ScoreTable
+from reportgen.stats.table import ScoreTable, steps_reaching
 
 POINTS = 200
 # An axis needs arithmetic on its ends, so scores beyond this are drawn at its edge.
@@ -126,7 +126,7 @@ def _span(table: ScoreTable, probabilities: bool) -> tuple[float, float, bool]:
     if probabilities:
         return 0.0, next(end for end in (0.01, 0.05, 0.2, 1.0) if table.scores[0] <= end), False
     seen = table.flagged.sum(axis=0)
-    inner = np.searchsorted(seen, seen[-1] * np.array([0.005, 0.995]))
+    inner = steps_reaching(seen, np.array([0.005, 0.995]))
     ends = table.scores[[0, *inner, -1]]
     high, top, bottom, low = ends.clip(-FARTHEST, FARTHEST).tolist()
     beyond = bool(np.abs(ends).max() > FARTHEST)

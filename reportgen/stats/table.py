@@ -69,6 +69,15 @@ class ScoreTable:
         return [two_by_two(bands, positive, band <= place) for place in places]
 
 
+def steps_reaching(running: Floats, shares: Floats) -> Codes:
+    """The first step at which a running total reaches each share of its end.
+
+    Equal weights reach a share exactly, and rounding dust must not decide on which side.
+    """
+    steps: Codes = np.searchsorted(running, running[-1] * shares * (1 - 1e-10))
+    return steps
+
+
 def sort_scores(rows: Tally, positive: np.ndarray, scores: Floats) -> ScoreTable:
     """Build the table from one score per row. A higher score means positive."""
     order = np.argsort(scores)[::-1]

@@ -87,3 +87,17 @@ def test_rows_that_one_model_ties_are_not_dealt_in_the_order_of_another_score_or
         places, _, part = deal(Sample(truth, 2, weight), scores, seed=0)
         means = [rising[places][part == index].mean() for index in range(PARTS)]
         assert means == pytest.approx([1.5] * PARTS, abs=0.08)
+
+
+@pytest.mark.parametrize("scale", [0.01, 7, 100])
+def test_the_scale_of_weights_by_class_moves_no_row_to_another_bin(scale):
+    label = np.arange(400) % 2
+    columns = {"label": label, "score": np.random.default_rng(0).beta(1 + label, 2 - label)}
+    for weight in (np.where(label, 0.1, 0.7), np.full(400, 0.3)):
+        first, second = (
+            audit({**columns, "w": weight * by}, scores="score", weight="w") for by in (1, scale)
+        )
+        ends = (results.metrics[["low", "high"]].to_numpy() for results in (first, second))
+        np.testing.assert_allclose(*ends, atol=1e-6)
+        bins = [[b.observed.n for b in r.models[0].calibration.bins] for r in (first, second)]
+        assert bins[0] == bins[1]
