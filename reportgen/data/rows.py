@@ -1,6 +1,6 @@
 """Choosing the rows: keep rules, then the window, then blanks, then weightless rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,18 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from reportgen import limits
 from reportgen.data.given import class_score_columns
 from reportgen.data.identifiers import is_row_id, named_like_id
 from reportgen.data.kinds import categories
 from reportgen.data.labels import Labels, read_labels
-from reportgen.data.numbers import numbers, read_numbers
+from reportgen.data.numbers import Numbers, numbers, read_numbers
 from reportgen.data.roles import Roles
 from reportgen.data.rules import Rule, passes
 from reportgen.data.selection import Selection, select_all
 from reportgen.data.table import Column, Mask, Table, distinct
 from reportgen.data.target import blank_labels, is_plainly_binary, read_classes
 from reportgen.data.times import outside, period, read_times
-from reportgen.errors import did_you_mean
+from reportgen.errors import InputError, did_you_mean
 from reportgen.predictions import Codes, Floats
 from reportgen.settings import Settings
 
@@ -67,7 +68,8 @@ def choose_rows(
     class_columns = class_score_columns(
         table, roles.class_scores, settings.class_scores or "", truth
     )
-    scores = {name: numbers(table.column(name)) for name in (*roles.scores, *class_columns)}
+    scores = {name: _read_scores(table.column(name)) for name in roles.scores}
+    scores |= {name: numbers(table.column(name)) for name in class_columns}
     blanks |= {name: np.isnan(found.values) for name, found in scores.items()}
     for role, name in roles.design.items():
         if role != "time":
@@ -138,6 +140,13 @@ def _in_window(
     return selection, selection.narrowed(times, table)
 
 
+def _read_scores(column: Column) -> Numbers:
+    """A single-precision 0.7 is read as 0.7, or it would fall just short of that threshold."""
+    if pa.types.is_float32(column.values.type):
+        column = replace(column, values=column.values.cast(pa.string()).cast(pa.float64()))
+    return numbers(column)
+
+
 def _read_design(role: str, column: Column) -> NDArray[Any]:
     if role == "group":
         return _entities(column)
@@ -149,6 +158,16 @@ def _read_design(role: str, column: Column) -> NDArray[Any]:
     if role == "count" and (fractional := values % 1 > 0).any():
         raise column.error(
             fractional, "is not a whole number of rows. For sampling weights, use --weight."
+        )
+    if (extreme := (values > limits.WEIGHT) | ((values > 0) & (values < 1 / limits.WEIGHT))).any():
+        raise column.error(
+            extreme,
+            f"is not between {1 / limits.WEIGHT:g} and {limits.WEIGHT:g}. Rescale the column.",
+        )
+    if role == "count" and np.nansum(values) > limits.COUNTED_ROWS:
+        raise InputError(
+            f'The counts in "{column.name}" add up to more than the limit of '
+            f"{limits.COUNTED_ROWS:g} rows. For sampling weights, use --weight."
         )
     return values
 

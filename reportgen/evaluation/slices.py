@@ -103,11 +103,13 @@ def _others(figures: list[Estimate], weights: list[float]) -> list[Estimate]:
     if len(figures) < 2:
         return []
     terms = np.array([reach(figure) for figure in figures]) * np.array(weights)[:, None]
-    terms[:, 1:] **= 2
+    terms = np.column_stack([terms[:, 0], terms[:, 1:] ** 2, weights])
+    # Those before plus those after: taking one from the total would lose the rest beside a giant.
+    rest = np.zeros_like(terms)
+    rest[1:] += np.cumsum(terms[:-1], axis=0)
+    rest[:-1] += np.cumsum(terms[:0:-1], axis=0)[::-1]
     others = []
-    for (value, below, above), weight in zip(
-        np.maximum(terms.sum(axis=0) - terms, 0), sum(weights) - np.array(weights), strict=True
-    ):
+    for value, below, above, weight in rest:
         interval = (value - math.sqrt(below)) / weight, (value + math.sqrt(above)) / weight
         others.append(estimate(value / weight, interval, 0))
     return others

@@ -128,3 +128,25 @@ def test_a_threshold_needs_two_classes_and_scores():
         audit(list("abc") * 9, guess=list("abb") * 9, thresholds=0.3)
     with pytest.raises(reportgen.InputError, match="gives labels only"):
         audit([0, 1] * 9, guess=[0, 1] * 9, choose_threshold="f1")
+
+
+def test_a_single_precision_score_meets_the_threshold_that_it_prints_as():
+    results = audit([0, 1] * 20, np.float32([0.2, 0.7] * 20), thresholds=0.7)
+    assert values(results, "tp", "fp") == [20, 0]
+
+
+@pytest.mark.parametrize(
+    ("size", "role", "cause"),
+    [(1e160, "weight", "Rescale"), (1e-160, "weight", "Rescale"), (1e18, "count", "the limit")],
+)
+def test_weights_and_counts_beyond_arithmetic_are_refused(size, role, cause):
+    with pytest.raises(reportgen.InputError, match=cause):
+        audit([0, 1] * 20, [0.2, 0.7] * 20, n=size, **{role: "n"})
+
+
+def test_a_slice_that_outweighs_the_rest_is_still_compared_with_them():
+    part, weight = ["big"] * 40 + ["small"] * 40, [1e20] * 40 + [1] * 40
+    score = [0.2, 0.7] * 20 + [0.2, 0.7, 0.2, 0.3] * 10
+    results = audit([0, 1] * 40, score, part=part, n=weight, slices="part", weight="n")
+    big = results.models[0].slices[0].slices[0]
+    assert next(gap.rest for gap in big.gaps if gap.metric == "recall") == pytest.approx(0.5)
