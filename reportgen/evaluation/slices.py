@@ -9,13 +9,12 @@ from reportgen.evaluation.bands import Cut
 from reportgen.predictions import Codes, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.probes import Gap, Slice, Slicing
-from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import difference, estimate, p_of, reach
 from reportgen.stats.judged import judge
 from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.parity import demographic_parity_ratio, equalized_odds_difference
-from reportgen.stats.tally import Sample
+from reportgen.stats.tally import Sample, Tally
 
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
@@ -49,7 +48,7 @@ def _measure(
     cut: Cut, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
 ) -> tuple[Slicing, list[float]]:
     """The slices' figures, and the mean weight of a row in each."""
-    slices, confusions, unit = [], [], []
+    slices, matrices, unit = [], [], []
     for name, places in rows_by_slice(cut, test).items():
         part = sample.take(places)
         decided = None if decisions is None else decisions[places]
@@ -61,19 +60,19 @@ def _measure(
         slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
         unit.append(float(part.by_class.weight.sum()) / part.rows)
         if judged.confusion is not None and sample.classes == 2:
-            confusions.append(judged.confusion)
+            matrices.append(judged.confusion.tally)
     slicing = Slicing(
-        column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(confusions)
+        column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(matrices)
     )
     return slicing, unit
 
 
-def parity(confusions: list[Confusion]) -> Figures:
-    if not confusions:
+def parity(matrices: list[Tally]) -> Figures:
+    if not matrices:
         return {}
     return {
-        "demographic_parity_ratio": demographic_parity_ratio(confusions),
-        "equalized_odds_difference": equalized_odds_difference(confusions),
+        "demographic_parity_ratio": demographic_parity_ratio(matrices),
+        "equalized_odds_difference": equalized_odds_difference(matrices),
     }
 
 

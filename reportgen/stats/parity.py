@@ -1,4 +1,7 @@
-"""How far apart the slices' rates lie. The intervals hold for all pairs of slices at once."""
+"""How far apart the slices' rates lie, from each slice's TN, FP, FN and TP.
+
+The intervals hold for all pairs of slices at once.
+"""
 
 from collections.abc import Sequence
 from statistics import NormalDist
@@ -7,12 +10,12 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
-from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Interval, estimate, undefined, wilson
 from reportgen.stats.label_methods import cells
+from reportgen.stats.tally import Tally
 
 
-def demographic_parity_ratio(slices: Sequence[Confusion]) -> Estimate:
+def demographic_parity_ratio(slices: Sequence[Tally]) -> Estimate:
     """The lowest share flagged in any slice, over the highest."""
     rates = _rates(slices, "tp fp", "tp fp tn fn", families=1)
     if rates is None:
@@ -24,7 +27,7 @@ def demographic_parity_ratio(slices: Sequence[Confusion]) -> Estimate:
     return estimate(ratio, (float(np.exp(-high)), float(np.exp(-low))), _rows(slices))
 
 
-def equalized_odds_difference(slices: Sequence[Confusion]) -> Estimate:
+def equalized_odds_difference(slices: Sequence[Tally]) -> Estimate:
     """The widest gap between two slices, in recall or in the false positive rate."""
     recall = _rates(slices, "tp", "tp fn", families=2)
     fpr = _rates(slices, "fp", "fp tn", families=2)
@@ -35,13 +38,13 @@ def equalized_odds_difference(slices: Sequence[Confusion]) -> Estimate:
     return estimate(widest, (float(low), min(1.0, float(high))), _rows(slices))
 
 
-def _rows(slices: Sequence[Confusion]) -> float:
-    return sum(confusion.tally.rows.sum() for confusion in slices)
+def _rows(slices: Sequence[Tally]) -> float:
+    return sum(tally.rows.sum() for tally in slices)
 
 
-def _rates(slices: Sequence[Confusion], hits: str, among: str, families: int) -> Floats | None:
+def _rates(slices: Sequence[Tally], hits: str, among: str, families: int) -> Floats | None:
     """Rows of value, low and high, for the slices that have the rate; None for fewer than two."""
-    tallies = [c.tally for c in slices if c.tally.rows[cells(among)].any()]
+    tallies = [tally for tally in slices if tally.rows[cells(among)].any()]
     if len(tallies) < 2:
         return None
     pairs = families * len(tallies) * (len(tallies) - 1) / 2
