@@ -74,8 +74,8 @@ def _read(
         yield "", held("") or _pick(folds.mean if folds else {}, key)
     elif scope.cut is not None and key in PARITY and decisions is not None:
         parts = rows_by_slice(scope.cut, test).values()
-        figures = parity([count_outcomes(sample.take(rows), decisions[rows]) for rows in parts])
-        yield scope.cut.column, figures[key]
+        matrices = [count_outcomes(sample.take(rows), decisions[rows]).tally for rows in parts]
+        yield scope.cut.column, parity(matrices)[key]
     elif scope.cut is not None:
         rows = rows_by_slice(scope.cut, test)
         for name in rows if scope.every else [scope.cut.names[scope.places[0]]]:
