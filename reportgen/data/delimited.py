@@ -42,7 +42,11 @@ def open_delimited(stream: Callable[[], pa.NativeFile], name: str, wanted: Seque
     with stream() as file:
         head = codecs.getincrementaldecoder("utf-8")().decode(file.read(BLOCK_BYTES))
     if "\0" in head:
-        raise UnicodeError
+        line = head.count("\n", 0, head.index("\0")) + 1
+        raise InputError(
+            f"{name}, line {line} holds a NUL byte, so the file is damaged or is not plain text. "
+            "Export it again. If it is UTF-16, add --encoding utf-16-le or utf-16-be."
+        )
     if not head.strip("\ufeff \t\r\n"):
         raise InputError(f"{name} is empty.")
     layout = _layout(head, wanted)
@@ -51,7 +55,8 @@ def open_delimited(stream: Callable[[], pa.NativeFile], name: str, wanted: Seque
         decimal=decimal_mark([cell for row in layout.sample for cell in row]),
         semicolons=layout.separator == ";",
     )
-    return Opened(layout.header, partial(_fetch, stream, name, layout), style)
+    notes: list[str] = []
+    return Opened(layout.header, partial(_fetch, stream, name, layout, notes), style, notes)
 
 
 def _layout(head: str, wanted: Sequence[str]) -> Layout:
@@ -97,8 +102,13 @@ def _as_wide_as_rows(header: list[str], sample: list[list[str]], first_line: str
 
 
 def _fetch(
-    stream: Callable[[], pa.NativeFile], name: str, layout: Layout, positions: Sequence[int]
+    stream: Callable[[], pa.NativeFile],
+    name: str,
+    layout: Layout,
+    notes: list[str],
+    positions: Sequence[int],
 ) -> list[pa.ChunkedArray]:
+    """The columns at these positions. What had to be mended is added to `notes`."""
     with stream() as file:
         ends_at_header = not file.read(layout.start + BLOCK_BYTES)[layout.start :].strip()
     if ends_at_header:
@@ -109,6 +119,7 @@ def _fetch(
         # Arrow numbers the rows that it sets aside only when it reads in order.
         table, ragged = _parse(stream, layout, read, threads=False)
         table = _with_ragged_rows(table, ragged, name, layout)
+        notes += _short_row_notes(ragged, name, layout)
     _check_last_cell(table, name, layout)
     return [table[str(position)] for position in positions]
 
@@ -135,6 +146,26 @@ def _with_ragged_rows(
     is_mended[[row.number - 1 for row in ragged]] = True
     places = np.argsort(is_mended, kind="stable")
     return table.take(np.argsort(places))
+
+
+def _short_row_notes(ragged: list[pyarrow.csv.InvalidRow], name: str, layout: Layout) -> list[str]:
+    """A row that lost a cell in its middle looks just like one whose last cells are blank."""
+    named = max((at + 1 for at, title in enumerate(layout.header) if title.strip()), default=0)
+    # A lone cell is a footnote or a row without an answer, and either is counted elsewhere.
+    short = [
+        row.number
+        for row in ragged
+        if 1 < row.actual_columns < named and row.text.strip(f"{layout.separator} \t")
+    ]
+    if not short:
+        return []
+    rows = f"data row {short[0]} has"
+    if len(short) > 1:
+        rows = f"data row {short[0]} and {len(short) - 1:,} more have"
+    return [
+        f"In {name}, {rows} fewer cells than the header. The last columns were read as blank; "
+        "if an earlier cell was lost instead, values are in the wrong columns."
+    ]
 
 
 def _parse(

@@ -8,6 +8,7 @@ import lzma
 import re
 import sys
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -103,7 +104,14 @@ def reading(name: str, settings: Settings) -> Iterator[None]:
     """Turn a library's complaint about a file into one that names it."""
     try:
         yield
-    except (UnicodeError, pa.ArrowException, OSError, EOFError, lzma.LZMAError) as error:
+    except (
+        UnicodeError,
+        pa.ArrowException,
+        OSError,
+        EOFError,
+        lzma.LZMAError,
+        zlib.error,
+    ) as error:
         if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
             raise InputError(
                 f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with "
@@ -113,6 +121,16 @@ def reading(name: str, settings: Settings) -> Iterator[None]:
             raise InputError(
                 f"{name} has a row of several megabytes. Look for a quotation mark that is never "
                 "closed, or save the table as Parquet."
+            ) from None
+        if changed := re.search(r"Column\(/(.*)\) changed from (\w+) to (\w+)", str(error)):
+            field, before, after = changed.groups()
+            raise InputError(
+                f'{name}: the field "{field}" changes from {before} to {after}. Give it one type '
+                "in every line, with null for a gap, or save the table as CSV."
+            ) from None
+        if "Column() changed from object to array" in str(error):
+            raise InputError(
+                f"{name} holds a JSON array. Save it with one object per line."
             ) from None
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(f"{name} cannot be read: {cause.rstrip('.')}.") from None
@@ -174,7 +192,12 @@ def _unpacked(path: Path, name: str) -> bytes:
         ]
         if len(members) != 1:
             raise InputError(f"{name} holds {len(members)} files. Unpack it and name the table.")
-        return archive.read(members[0])
+        try:
+            return archive.read(members[0])
+        except RuntimeError:
+            raise InputError(
+                f"{name} is encrypted, or packed in a rare way. Unpack it and name the table."
+            ) from None
 
 
 def _as_utf8(content: str | pa.Buffer, codec: str | None, encoding: str | None) -> pa.NativeFile:

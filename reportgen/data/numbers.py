@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -79,6 +79,13 @@ def read_numbers(column: Column) -> Numbers:
         except pa.ArrowInvalid:
             pass
     return _respelt(column, point_is_safe)
+
+
+def as_printed(column: Column) -> Column:
+    """A single-precision 0.7 becomes 0.7, or it would fall just short of that threshold."""
+    if not pa.types.is_float32(column.values.type):
+        return column
+    return replace(column, values=column.values.cast(pa.string()).cast(pa.float64()))
 
 
 def numbers(column: Column) -> Numbers:

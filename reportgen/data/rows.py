@@ -1,6 +1,6 @@
 """Choosing the rows: keep rules, then the window, then blanks, then weightless rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -14,7 +14,7 @@ from reportgen.data.given import class_score_columns
 from reportgen.data.identifiers import is_row_id, named_like_id
 from reportgen.data.kinds import categories
 from reportgen.data.labels import Labels, read_labels
-from reportgen.data.numbers import Numbers, numbers, read_numbers
+from reportgen.data.numbers import as_printed, numbers, read_numbers
 from reportgen.data.roles import Roles
 from reportgen.data.rules import Rule, passes
 from reportgen.data.selection import Selection, select_all
@@ -68,7 +68,7 @@ def choose_rows(
     class_columns = class_score_columns(
         table, roles.class_scores, settings.class_scores or "", truth
     )
-    scores = {name: _read_scores(table.column(name)) for name in roles.scores}
+    scores = {name: numbers(as_printed(table.column(name))) for name in roles.scores}
     scores |= {name: numbers(table.column(name)) for name in class_columns}
     blanks |= {name: np.isnan(found.values) for name, found in scores.items()}
     for role, name in roles.design.items():
@@ -138,13 +138,6 @@ def _in_window(
         )
     selection = selection.without(out, "window", f"outside the last {settings.last}", advice)
     return selection, selection.narrowed(times, table)
-
-
-def _read_scores(column: Column) -> Numbers:
-    """A single-precision 0.7 is read as 0.7, or it would fall just short of that threshold."""
-    if pa.types.is_float32(column.values.type):
-        column = replace(column, values=column.values.cast(pa.string()).cast(pa.float64()))
-    return numbers(column)
 
 
 def _read_design(role: str, column: Column) -> NDArray[Any]:

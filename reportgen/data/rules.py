@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.data.dates import checked_dates, is_dated, read_dates
 from reportgen.data.labels import NUMBER, known_pair, match, read_labels
-from reportgen.data.numbers import read_numbers
+from reportgen.data.numbers import as_printed, read_numbers
 from reportgen.data.table import Column, Mask, is_number
 from reportgen.errors import InputError
 
@@ -65,6 +65,7 @@ def parse_rule(text: str) -> Rule:
 
 def passes(rule: Rule, column: Column, date_format: str | None) -> Mask:
     """The rows that meet the rule. A blank equals only "", and is neither more nor less."""
+    column = as_printed(column)
     if rule.operator not in ORDERINGS:
         equal = _equal(rule, column, date_format)
         return equal if rule.operator == "==" else ~equal

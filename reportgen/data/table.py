@@ -38,7 +38,8 @@ class Opened:
     fetch: Callable[[Sequence[int]], list[pa.ChunkedArray]]
     """Reads the columns at these positions."""
     style: Style = Style()
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
+    """Complete only once the columns have been fetched."""
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ import hashlib
 import io
 import random
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from reportgen.data.source import file_source, input_files
@@ -252,3 +254,65 @@ def test_a_dataframes_hash_follows_its_values(read, scored):
     tables = (scored, scored.set_axis(scored.index + 5), scored.assign(s=scored.s / 2))
     first, moved, changed = (read(table, scores="s").summary.sources[0].sha256 for table in tables)
     assert first == moved != changed
+
+
+def test_short_rows_are_stated(read):
+    notes = read("y,s,note\n0,0.1,a\n1,0.9\n0,0.2,b\n1,0.8\n1,0.7,c\n", scores="s").summary.notes
+    assert "data row 2 and 1 more have fewer cells than the header" in notes[0]
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_harmless_variant_is_not_said_to_have_short_rows(form, read, scored):
+    notes = read(SAVED_AS[form](scored).encode(), scores="s").summary.notes
+    assert not any("fewer cells" in note for note in notes)
+
+
+def test_a_nul_byte_is_located(refusal):
+    assert "line 3 holds a NUL byte" in refusal(b"y,s\n0,0.1\n1,0.\x009\n", scores="s")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{"y": 1, "s": 0.5}\n{"y": "0", "s": 0.1}\n', '"y" changes from number to string'),
+        (b'[{"y": 1, "s": 0.5}]', "one object per line"),
+    ],
+)
+def test_json_that_is_no_table_gets_a_fix(content, message, refusal):
+    assert message in refusal(content, name="t.json", scores="s")
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("zst", "zstd"), ("lz4", "lz4")])
+def test_newer_compression(suffix, codec, read, scored, assert_scored):
+    content = pa.compress(csv(scored).encode(), codec, asbytes=True)
+    assert_scored(read(content, name=f"t.csv.{suffix}", scores="s"))
+
+
+def test_an_opendocument_sheet(read, tmp_path):
+    rows = "".join(
+        "<table:table-row>"
+        + "".join(
+            f'<table:table-cell office:value-type="string" office:string-value="{cell}"/>'
+            if isinstance(cell, str)
+            else f'<table:table-cell office:value-type="float" office:value="{cell}"/>'
+            for cell in row
+        )
+        + "</table:table-row>"
+        for row in [("y", "s"), (0, 0.25), (1, 0.75)]
+    )
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    assert read(tmp_path / "t.ods", scores="s").given[0].test.scores.tolist() == [0.25, 0.75]
+
+
+@pytest.mark.parametrize("damage", ["contents", "encryption"])
+def test_a_zip_that_cannot_be_unpacked_is_named(damage, refusal, scored):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("t.csv", csv(scored))
+    content = bytearray(packed.getvalue())
+    first_block, flags = content.index(b"t.csv") + 5, content.rindex(b"PK\x01\x02") + 8
+    content[first_block if damage == "contents" else flags] |= 0b111
+    assert "t.zip" in refusal(bytes(content), name="t.zip", scores="s")

@@ -3,6 +3,7 @@
 import random
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
 from reportgen.data.rules import parse_rule
@@ -157,3 +158,9 @@ def test_fixed_folds_need_only_be_in_the_training_table(read):
 
 def test_a_named_feature_has_to_be_in_the_training_table(refusal):
     assert 'train.csv has no column "x"' in refusal("y,x\n1,1\n", train="y,z\n0,1\n", features="x")
+
+
+@pytest.mark.parametrize(("rule", "rows"), [("s >= 0.7", 3), ("s == 0.7", 2)])
+def test_a_rule_reads_single_precision_as_it_prints(rule, rows, read):
+    table = pd.DataFrame({"y": [0, 1, 0, 1], "s": [0.7, 0.7, 0.1, 0.9]}).astype({"s": "float32"})
+    assert read(table, scores="s", keep=[rule]).summary.rows_used == rows
