@@ -18,6 +18,8 @@ class SavedInputs:
     features: tuple[str, ...] | None
     """None if the model does not know its columns' names."""
     classes: tuple[str, ...]
+    words: frozenset[str] | None = None
+    """The text that it was fitted or set up with. None if it does not list its categories."""
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
     saved_features = {}
     for model in saved:
         columns = roles.saved[model.name] or tuple(features.columns)
-        saved_features[model.name] = saved_frame(table, columns, model.features or columns)
+        saved_features[model.name] = saved_frame(table, columns, model)
 
     notes = [note for one in (*data, *train) for note in one.opened.notes]
     notes += [note for column in slices.values() for note in column.notes]

@@ -7,22 +7,34 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from reportgen.data.dataset import SavedInputs
 from reportgen.data.kinds import words
 from reportgen.data.numbers import checked, read_numbers
 from reportgen.data.table import Column, Table, is_text
 
+PANDAS_GAPS = frozenset(
+    {"NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "None"}
+)
+"""The words that `pandas.read_csv` takes for a gap unless it is told otherwise."""
 
-def saved_frame(table: Table, columns: Sequence[str], own_names: Sequence[str]) -> pd.DataFrame:
+
+def saved_frame(table: Table, columns: Sequence[str], model: SavedInputs) -> pd.DataFrame:
+    """NA among text is a category if the model may know it as one, and otherwise a gap."""
+    gaps = frozenset() if model.words is None else PANDAS_GAPS - model.words
     values = {
-        own: _as_pandas_reads(table.column(name))
-        for own, name in zip(own_names, columns, strict=True)
+        own: _as_pandas_reads(table.column(name), gaps)
+        for own, name in zip(model.features or columns, columns, strict=True)
     }
     return pd.DataFrame(values, index=pd.RangeIndex(len(table.rows)), copy=False)
 
 
-def _as_pandas_reads(column: Column) -> "pd.Series[Any]":
-    values = None if column.style.typed or not is_text(column.values) else _parsed(column)
-    series: pd.Series[Any] = column.values.to_pandas() if values is None else values
+def _as_pandas_reads(column: Column, gaps: frozenset[str]) -> "pd.Series[Any]":
+    series: pd.Series[Any] | None
+    if column.style.typed or not is_text(column.values):
+        series = column.values.to_pandas()
+    elif (series := _parsed(column)) is None:
+        text = column.values.to_pandas()
+        series = text.mask(text.isin(gaps))
     # Imputers know NaN as a gap, but not None.
     return series.where(series.notna(), np.nan) if series.dtype == object else series
 

@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.models.answers import Fitted, predict
 from reportgen.models.encoding import learn_encoding
 from reportgen.models.folds import Fold
+from reportgen.models.params import refuse_unused
 from reportgen.models.problems import as_problems, caught_warnings, gist
 from reportgen.models.recipes import Recipe, unfitted_copy
 from reportgen.models.tables import Arrays, Table
@@ -78,6 +79,7 @@ def _watched(recipe: Recipe, title: str) -> Iterator[list[Warning]]:
         raise InputError(
             f'Model "{recipe.info.name}" failed in {title}: {gist(error)} {fix}'
         ) from error
+    refuse_unused(recipe.info.name, caught)
 
 
 def _fit(examples: Examples, recipe: Recipe, rows: Codes) -> Fitted:

@@ -1,11 +1,11 @@
 """Permutation importance on held-out rows, within a fixed budget of predictions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.models.answers import BATCH_CELLS, Fitted, answer, predict
-from reportgen.models.parts import cut_predictions
 from reportgen.models.problems import caught_warnings
 from reportgen.models.tables import Swaps, Table
 from reportgen.predictions import Codes, Floats, Predictions
@@ -128,4 +128,4 @@ def _answer_swaps(table: Table, model: Fitted, rows: Codes, swaps: Swaps) -> Ite
         except Exception as error:
             raise _RefusedError from error
         for places in stacked.rows.reshape(len(batch), len(rows)):
-            yield cut_predictions(stacked, places, rows)
+            yield replace(stacked.take(places), rows=rows)

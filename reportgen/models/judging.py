@@ -8,6 +8,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.errors import InputError, listed
 from reportgen.models.answers import Fitted, predict
 from reportgen.models.coefficients import with_coefficients
+from reportgen.models.import_paths import library_of
 from reportgen.models.importance import permutation_importance
 from reportgen.models.onnx_model import OnnxClassifier, with_scores_understood
 from reportgen.models.problems import as_problems, caught_warnings, gist, merge_problems
@@ -27,7 +28,7 @@ def judge_saved(
     seed: int,
 ) -> Candidate:
     name = saved.info.name
-    table = Frame(dataset.saved_features[name])
+    table = Frame(_with_categories(dataset.saved_features[name], saved.estimator))
     _check_width(saved, table)
     model = Fitted(
         estimator=saved.estimator,
@@ -57,6 +58,15 @@ def judge_saved(
     problems = merge_problems([*saved.info.problems, *as_problems(heard)])
     info = saved.info.model_copy(update={"score_kind": on_test.kind, "problems": problems})
     return Candidate(info, on_test, on_train, features=features)
+
+
+def _with_categories(frame: pd.DataFrame, estimator: object) -> pd.DataFrame:
+    """LightGBM takes text only as pandas categories, which it matches to its own by name."""
+    if library_of(estimator) != "lightgbm":
+        return frame
+    return frame.astype(
+        {name: "category" for name, kind in frame.dtypes.items() if kind.kind == "O"}
+    )
 
 
 def _check_width(saved: SavedModel, table: Frame) -> None:

@@ -1,6 +1,7 @@
 """Check, complete and describe an estimator's parameters."""
 
 import inspect
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -59,6 +60,15 @@ def check_values(name: str, estimator: Any) -> None:
                 part._validate_params()
             except (TypeError, ValueError) as error:
                 raise InputError(f'Model "{name}": {gist(error)} Correct it in params.') from error
+
+
+def refuse_unused(name: str, caught: Sequence[Warning]) -> None:
+    """XGBoost takes any name, and says only while fitting that it ignored one."""
+    for warning in caught:
+        if unused := re.search(r"Parameters: \{ (.+) \} are not used", str(warning)):
+            raise InputError(
+                f'Model "{name}": XGBoost does not use {unused[1]}. Correct or remove it in params.'
+            )
 
 
 def components(estimator: Any) -> Iterator[Any]:

@@ -1,4 +1,4 @@
-"""Describe the two sides of a split, and cut predictions to one of them."""
+"""Describe the two sides of a split, and measure skill on one of them."""
 
 from datetime import datetime, timedelta
 from typing import Literal
@@ -62,16 +62,6 @@ def _period(dataset: Dataset, rows: Codes) -> Period | None:
     if start.endswith("T00:00:00") and end.endswith("T00:00:00"):
         start, end = start[:10], end[:10]
     return Period(start=start, end=end)
-
-
-def cut_predictions(predictions: Predictions, places: Codes, rows: Codes) -> Predictions:
-    """The answers at `places`, which concern `rows` of the dataset."""
-    return Predictions(
-        rows=rows,
-        labels=None if predictions.labels is None else predictions.labels[places],
-        scores=None if predictions.scores is None else predictions.scores[places],
-        kind=predictions.kind,
-    )
 
 
 def skill_of(truth: Codes, weight: Floats | None, predictions: Predictions) -> float | None:

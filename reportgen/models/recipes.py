@@ -105,8 +105,9 @@ def build(name: str, model: ModelSettings, trust: bool) -> Any:
     if isinstance(estimator, type):
         raise InputError(f'Model "{name}" is a class. Pass an instance: {estimator.__name__}().')
     kind = getattr(_tags(estimator), "estimator_type", None)
-    can_classify = hasattr(estimator, "fit") and hasattr(estimator, "predict")
-    if kind not in (None, "classifier") or not can_classify:
+    # A stack of classifiers may gain its predict method only when it is fitted.
+    can_classify = kind == "classifier" or (kind is None and hasattr(estimator, "predict"))
+    if not (can_classify and hasattr(estimator, "fit")):
         raise InputError(
             f'Model "{name}": {type(estimator).__name__} is not a classifier. '
             "Give an estimator with fit and predict methods that predicts classes."
@@ -179,6 +180,13 @@ def _weight_argument(estimator: Any) -> str | None:
         return inner and f"{step}__{inner}"
     if has_fit_parameter(estimator, "sample_weight"):
         return "sample_weight"
+    # These name no weights in their signature, and hand them to every member.
+    if type(estimator).__name__ in ("VotingClassifier", "StackingClassifier"):
+        members = [member for _, member in estimator.estimators if member != "drop"]
+        if (final := getattr(estimator, "final_estimator", None)) is not None:
+            members.append(final)
+        takes = all(_weight_argument(member) == "sample_weight" for member in members)
+        return "sample_weight" if takes else None
     # A search hands its keywords on to the estimator that it wraps.
     if type(estimator).__name__.endswith("SearchCV"):
         return _weight_argument(estimator.estimator)

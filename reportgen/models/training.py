@@ -19,7 +19,7 @@ from reportgen.models.holdout import Holdout, hold_out
 from reportgen.models.importance import permutation_importance
 from reportgen.models.labels import class_labels
 from reportgen.models.learning import fit_point, nested_samples, point_of
-from reportgen.models.parts import cut_predictions, describe_split
+from reportgen.models.parts import describe_split
 from reportgen.models.problems import caught_warnings, merge_problems
 from reportgen.models.recipes import Recipe, make_recipe
 from reportgen.models.tables import as_arrays, as_frame
@@ -197,8 +197,7 @@ def _pooled(folds: list[FoldFit]) -> Predictions:
     """The first repeat's answers, in the table's order."""
     parts = [fold.answers.predictions for fold in folds if fold.answers.repeat == 1]
     rows = np.concatenate([part.rows for part in parts])
-    order = np.argsort(rows)
-    return cut_predictions(joined(parts, rows), order, rows[order])
+    return joined(parts, rows).take(np.argsort(rows))
 
 
 def _reported(results: Iterator[Any], progress: Progress, done: int, total: int) -> Iterator[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.data.dataset import Dataset
 from reportgen.models.judging import judge_saved
-from reportgen.models.parts import cut_predictions, describe_split, skill_of
+from reportgen.models.parts import describe_split, skill_of
 from reportgen.models.saved import SavedModel, open_saved
 from reportgen.predictions import Candidate, Codes, Predictions, Trial
 from reportgen.progress import Progress, silent
@@ -52,7 +52,7 @@ def _on_rows(given: Candidate, test: Codes) -> Candidate:
     if len(given.test.rows) == len(test):
         return given
     places = np.searchsorted(given.test.rows, test)
-    return replace(given, test=cut_predictions(given.test, places, test))
+    return replace(given, test=given.test.take(places))
 
 
 def _yardstick(trial: Trial, dataset: Dataset, settings: Settings) -> Predictions | None:

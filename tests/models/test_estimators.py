@@ -1,10 +1,11 @@
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -187,3 +188,25 @@ def test_parameters_are_described_without_this_machines_folders(tmp_path):
     params = pd.Series(candidate(numbers(), pipeline).info.params)
     assert "C=2" in params["steps"]
     assert params["memory"] == "cache"
+
+
+@pytest.mark.parametrize("ensemble", [VotingClassifier, StackingClassifier])
+def test_weights_reach_the_members_of_an_ensemble(ensemble):
+    options = {"voting": "soft"} if ensemble is VotingClassifier else {}
+    model = ensemble([("member", LogisticRegression())], **options)
+    train, test = numbers().assign(w=lambda t: 1 + 4 * t.y), numbers(seed=1).assign(w=1.0)
+    scores = candidate(test, model, train=train, weight="w").test.scores
+    model.fit(train[COLUMNS], train.y, sample_weight=train.w / train.w.mean())
+    assert scores == pytest.approx(model.predict_proba(test[COLUMNS])[:, 1])
+
+
+class WarnsLikeXGBoost(LogisticRegression):
+    def fit(self, features, labels):
+        message = 'WARNING: learner.cc:790: \nParameters: { "max_dept" } are not used.\n'
+        warnings.warn(message, stacklevel=1)
+        return super().fit(features, labels)
+
+
+def test_a_parameter_that_xgboost_ignores_is_refused():
+    with pytest.raises(InputError, match='does not use "max_dept"'):
+        candidate(numbers(), WarnsLikeXGBoost())

@@ -3,6 +3,7 @@ import sys
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from sklearn.compose import make_column_transformer
@@ -162,3 +163,25 @@ def test_an_onnx_regression_is_refused(tmp_path):
     values = TRAIN[COLUMNS].to_numpy(np.float32)
     with pytest.raises(InputError, match="regression"):
         trial(TRAIN, exported(LinearRegression().fit(values, TRAIN.y), values, tmp_path))
+
+
+@pytest.mark.parametrize("word", ["NA", "None"])
+@pytest.mark.parametrize("was_a_gap", [True, False])
+def test_na_among_text_is_read_as_it_was_in_training(word, was_a_gap, tmp_path):
+    raw()[["region", "y"]].replace("north", word).to_csv(tmp_path / "t.csv", index=False)
+    table = pd.read_csv(tmp_path / "t.csv", keep_default_na=was_a_gap)
+    encoder = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["region"]))
+    model = make_pipeline(encoder, LogisticRegression()).fit(table[["region"]], table.y)
+    scores = candidate(tmp_path / "t.csv", model).test.scores
+    assert scores == pytest.approx(model.predict_proba(table)[:, 1])
+
+
+def test_lightgbm_gets_text_as_categories(tmp_path):
+    lightgbm = pytest.importorskip("lightgbm")
+    table = raw()[["region", "age", "y"]].astype({"region": "category"})
+    model = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1)
+    model.fit(table[["region", "age"]], table.y)
+    later = table[table.region != "east"]
+    later.to_csv(tmp_path / "t.csv", index=False)
+    scores = candidate(tmp_path / "t.csv", model).test.scores
+    assert scores == pytest.approx(model.predict_proba(later[["region", "age"]])[:, 1])

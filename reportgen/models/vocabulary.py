@@ -1,0 +1,42 @@
+"""The words that a fitted model knows, which show how its training table was read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+_CATEGORY_LISTS = ("categories_", "pandas_categorical")
+"""Where scikit-learn's encoders and LightGBM keep their categories."""
+
+
+def known_words(estimator: Any) -> frozenset[str] | None:
+    """Its categories and text parameters; None if no part of it lists categories."""
+    contents = list(_contents(estimator, {}))
+    attributes = (vars(part) for part in contents if _is_model(part))
+    if not any(key in found for found in attributes for key in _CATEGORY_LISTS):
+        return None
+    return frozenset(part for part in contents if isinstance(part, str))
+
+
+def _is_model(value: object) -> bool:
+    is_estimator = hasattr(value, "fit") or hasattr(value, "predict")
+    return is_estimator and hasattr(value, "__dict__") and not isinstance(value, type)
+
+
+def _contents(value: Any, seen: dict[int, Any]) -> Iterator[Any]:
+    """The value and all that it holds. `get_params` would miss the fitted copies of its parts."""
+    if id(value) in seen:
+        return
+    seen[id(value)] = value
+    yield value
+    inner: Any = ()
+    if isinstance(value, dict):
+        inner = [*value, *value.values()]
+    elif isinstance(value, list | tuple | set):
+        inner = value
+    elif isinstance(value, np.ndarray) and value.dtype.kind in "OU":
+        inner = value.flat
+    elif _is_model(value):
+        inner = vars(value).values()
+    for part in inner:
+        yield from _contents(part, seen)
