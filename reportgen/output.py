@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from reportgen.errors import InputError
 from reportgen.results.storage import RESULTS_FILE
+from reportgen.switch import NEW, move, settle, switch
 
 PREVIOUS = "previous"
 STATE = ".reportgen"
@@ -35,7 +36,7 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> 
         )
     at_risk = {
         (place / name).resolve()
-        for name in {*names, *_listed(folder)}
+        for name in {*names, *own_files(folder)}
         for place in (folder, folder / PREVIOUS)
     }
     for path in inputs:
@@ -51,10 +52,12 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
     try:
         state.mkdir(parents=True, exist_ok=True)
         with FileLock(state / "lock"):
+            # A run that was killed may have left links and files here.
+            _clear(folder, state / "new")
             try:
                 _swap_in(folder, files, state / "new")
             finally:
-                shutil.rmtree(state / "new", ignore_errors=True)
+                _clear(folder, state / "new")
     except OSError as error:
         raise InputError(
             f"The report cannot be written to {folder}: {error.strerror}. "
@@ -74,8 +77,8 @@ def write_durably(path: Path, content: bytes) -> None:
 
 def _swap_in(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
     for name, content in files.items():
-        write_durably(staging / name, content)
-    earlier = _listed(folder)
+        write_durably(staging / NEW / name, content)
+    earlier = own_files(folder)
     results = folder / RESULTS_FILE
     if results.is_file() and results.read_bytes() == files[RESULTS_FILE]:
         kept, displaced = earlier, []
@@ -88,27 +91,26 @@ def _swap_in(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
     write_durably(staging / "after", _lines({*kept, *files}))
 
     for name in displaced:
-        _move(folder / name, folder / PREVIOUS / name)
+        move(folder / name, folder / PREVIOUS / name)
     for emptied in {(folder / name).parent for name in displaced} - {folder}:
         with suppress(OSError):
             emptied.rmdir()
-    _move(staging / "during", folder / STATE / "files")
-    for name in files:
-        _move(staging / name, folder / name)
-    _move(staging / "after", folder / STATE / "files")
+    move(staging / "during", folder / STATE / "files")
+    switch(folder, list(files), staging, anchor=RESULTS_FILE)
+    move(staging / "after", folder / STATE / "files")
+
+
+def _clear(folder: Path, staging: Path) -> None:
+    settle(folder, own_files(folder), staging)
+    shutil.rmtree(staging, ignore_errors=True)
 
 
 def _differs(path: Path, content: bytes) -> bool:
     return path.is_dir() or (path.exists() and path.read_bytes() != content)
 
 
-def _move(source: Path, target: Path) -> None:
-    if source.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(target)
-
-
-def _listed(folder: Path) -> list[str]:
+def own_files(folder: Path) -> list[str]:
+    """The names of the files that reportgen put in a folder."""
     listing = folder / STATE / "files"
     names = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
     # A crash can leave the list blank or filled with zeros.

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from reportgen.output import check_folder, write_folder
+from reportgen.errors import InputError
+from reportgen.output import check_folder, own_files, write_folder
 from reportgen.progress import Progress, silent
-from reportgen.render.documents import FILE_OF_FORMAT, Documents, make_documents
+from reportgen.render.documents import FIGURES_FOLDER, FILE_OF_FORMAT, Documents, make_documents
 from reportgen.results.audit import Results
+from reportgen.results.storage import read_results
 from reportgen.settings import Rendering, Settings
 
 
@@ -39,10 +42,41 @@ def publish(
 
 
 def write_again(results: Results, how: Rendering, progress: Progress = silent) -> Written:
-    """The documents of finished results."""
+    """The documents of finished results.
+
+    A new title, paper or template reaches all of that run's documents in the folder, since any
+    that kept the old one would no longer match results.json.
+    """
     check_folder(how.out, (), ())
-    documents = _documents(results, None, how, progress)
+    predictions = None
+    if _restyles(results, how):
+        held = [name for name in own_files(how.out) if (how.out / name).is_file()]
+        formats = [kind for name in held if (kind := format_of(name))]
+        how = how.model_copy(update={"formats": tuple(dict.fromkeys((*how.formats, *formats)))})
+        if "predictions" in formats:
+            predictions = (how.out / FILE_OF_FORMAT["predictions"]).read_bytes()
+    documents = _documents(results, predictions, how, progress)
     return Written(results, write_folder(how.out, documents.files), documents.pdf_failure)
+
+
+def format_of(name: str) -> str | None:
+    """The format that a report's file belongs to; None for those that are always written."""
+    if name.startswith(f"{FIGURES_FOLDER}/"):
+        return "svg"
+    return next((kind for kind, file in FILE_OF_FORMAT.items() if file == name), None)
+
+
+def _restyles(results: Results, how: Rendering) -> bool:
+    """Whether the folder holds this very run, perhaps with another title, paper or template."""
+    try:
+        held = read_results(how.out)
+    except InputError:
+        return False
+    style: dict[str, Any] = {"title": True, "paper": True, "provenance": {"settings": {"template"}}}
+    if held.model_dump(exclude=style) != results.model_dump(exclude=style):
+        return False
+    templated = how.template is not None or "template" in held.provenance.settings
+    return templated or (held.title, held.paper) != (results.title, results.paper)
 
 
 def _documents(

@@ -16,6 +16,7 @@ import pytest
 
 from reportgen import InputError, Results
 from reportgen.configure import gather
+from reportgen.output import write_folder
 from reportgen.pipeline import run
 from reportgen.publish import publish
 from reportgen.render import index
@@ -98,6 +99,39 @@ def test_a_kill_at_any_step_of_writing_leaves_everything_whole(good, write_next)
     assert (last.history.earlier_runs, last.history.skipped) == (len(runs) - 1, ())
     assert last.baseline.run == good.history.run
     assert not Path("report/previous").exists()
+
+
+def refuse_links(*_):
+    raise OSError(errno.EPERM, os.strerror(errno.EPERM))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("links", [True, False], ids=["with links", "on a disk without links"])
+def test_a_kill_never_leaves_files_of_two_runs(links, monkeypatch):
+    names = ("report.html", "figures/roc.svg", "metrics.csv", "results.json")
+    if not links:
+        monkeypatch.setattr(Path, "symlink_to", refuse_links)
+    for step in count():
+        out = Path(f"out{step}")
+        write_folder(out, dict.fromkeys((*names, "report.pdf"), b"old"))
+        if (child := os.fork()) == 0:
+            try:
+                at_step(step, lambda: os.kill(os.getpid(), signal.SIGKILL), setattr)
+                write_folder(out, dict.fromkeys(("summary.md", *names), b"new"))
+                os._exit(0)
+            finally:
+                os._exit(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        left = [name for name in (*names, "report.pdf", "summary.md") if (out / name).exists()]
+        assert len({(out / name).read_bytes() for name in left}) == 1
+        assert set(left) >= (set(names) if links else {"results.json"})
+
+        write_folder(out, {"results.json": b"next"})
+        assert not any(path.is_symlink() for path in out.rglob("*"))
+        assert all((out / "previous" / name).is_file() for name in set(left) - {"results.json"})
+        if status != -signal.SIGKILL:
+            break
+    assert (status, step > 10) == (0, True)
 
 
 def test_a_disk_that_fills_at_any_write_leaves_the_last_report(good, write_next, monkeypatch):
