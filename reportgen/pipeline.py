@@ -49,7 +49,7 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
             raise refusal(gate.text, "needs an earlier run. Give --baseline or --history.")
     earlier = None if settings.baseline is None else read_results(settings.baseline)
     now = datetime.now(UTC).replace(microsecond=0)
-    results, predictions = _measure(settings, now, progress)
+    results, predictions = measure_with_rows(settings, now, progress)
     if earlier is not None:
         from reportgen.review.baseline import compared_with
 
@@ -63,10 +63,13 @@ def measure(settings: Settings, now: datetime, progress: Progress = silent) -> R
     Nothing is written. To judge them as a stored run was judged, copy its `about`, `baseline`
     and `history` into them and call `review.verdict.conclude`.
     """
-    return _measure(settings, now, progress)[0]
+    return measure_with_rows(settings, now, progress)[0]
 
 
-def _measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Results, bytes | None]:
+def measure_with_rows(
+    settings: Settings, now: datetime, progress: Progress
+) -> tuple[Results, bytes | None]:
+    """As `measure`, with the content of predictions.csv if that format is asked for."""
     check_accepted(settings.accept)
     for gate in settings.gates:
         check_spelling(parse_gate(gate))

@@ -50,7 +50,7 @@ def differences(place: str, theirs: object, ours: object) -> Iterator[str]:
         if left is None or right is None:
             left, right = dict(enumerate(theirs)), dict(enumerate(ours))
         yield from _by_name(place, "{}[{}]", left, right)
-    elif not _agree(theirs, ours):
+    elif not agree(theirs, ours):
         yield f"{place}: the report has {_shown(theirs)}; recomputed, {_shown(ours)}."
 
 
@@ -77,7 +77,7 @@ def _name(item: object) -> object:
     return next((own[key] for key in keys if isinstance(own.get(key), str)), None)
 
 
-def _agree(theirs: object, ours: object) -> bool:
+def agree(theirs: object, ours: object) -> bool:
     if isinstance(theirs, float) and isinstance(ours, float):
         return math.isclose(theirs, ours, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
     return theirs == ours

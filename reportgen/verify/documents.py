@@ -4,12 +4,8 @@ from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.progress import Progress
-from reportgen.render.documents import (
-    FIGURES_FOLDER,
-    FILE_OF_FORMAT,
-    Documents,
-    make_documents,
-)
+from reportgen.publish import format_of
+from reportgen.render.documents import FIGURES_FOLDER, Documents, make_documents
 from reportgen.results.audit import Results
 from reportgen.results.storage import RESULTS_FILE, from_json
 from reportgen.verify.outcome import Outcome, blocked
@@ -20,14 +16,13 @@ from reportgen.verify.text import first_change
 PDF_PAGES = "The PDF's pages"
 
 _TEMPLATED = ("html", "pdf", "md", "junit")
-_FORMAT_OF_FILE = {name: kind for kind, name in FILE_OF_FORMAT.items()}
 
 
 def check_documents(report: Report, template: Path | None, progress: Progress) -> list[Outcome]:
     if not report.documents:
         return []
     results, names = report.results, list(report.documents)
-    formats = {kind for name in names if (kind := _format(name))}
+    formats = {kind for name in names if (kind := format_of(name))}
     try:
         made = make_documents(results, formats, progress=progress, template=template)
     except Exception as error:
@@ -38,11 +33,11 @@ def check_documents(report: Report, template: Path | None, progress: Progress) -
     doubted = [
         name
         for name, outcome in outcomes.items()
-        if outcome.status == "differs" and _format(name) in _TEMPLATED
+        if outcome.status == "differs" and format_of(name) in _TEMPLATED
     ]
     if doubted and (cause := _wrong_templates(results, made, template)):
         outcomes |= {name: Outcome("blocked", outcomes[name].subject, (cause,)) for name in doubted}
-    figures = [outcomes.pop(name) for name in names if _format(name) == "svg"]
+    figures = [outcomes.pop(name) for name in names if format_of(name) == "svg"]
     return [*outcomes.values(), *_figures(figures, report, made), *_attachment(report)]
 
 
@@ -60,10 +55,6 @@ def _wrong_templates(results: Results, made: Documents, template: Path | None) -
     if recorded is None:
         return "It was made with the built-in templates. Leave --template out."
     return f"It was made with other templates than those now in {template}."
-
-
-def _format(name: str) -> str | None:
-    return "svg" if name.startswith(f"{FIGURES_FOLDER}/") else _FORMAT_OF_FILE.get(name)
 
 
 def _check(name: str, report: Report, made: Documents) -> Outcome:
@@ -104,7 +95,7 @@ def _figures(checked: list[Outcome], report: Report, made: Documents) -> list[Ou
     details += [
         f"{name} is missing."
         for name in made.files
-        if _format(name) == "svg" and name not in report.documents
+        if format_of(name) == "svg" and name not in report.documents
     ]
     return [Outcome("differs" if details else "matches", f"{FIGURES_FOLDER}/", tuple(details))]
 

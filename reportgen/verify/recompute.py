@@ -10,12 +10,13 @@ from reportgen.verify.context import judged_as
 from reportgen.verify.inputs import check_model_files, check_queries, check_table_files
 from reportgen.verify.locate import Places
 from reportgen.verify.outcome import Outcome, blocked
+from reportgen.verify.predictions import compare_predictions
 from reportgen.verify.rebuild import departures, located_settings, runnable_settings
+from reportgen.verify.report import Report
 
 
-def check_results(
-    stored: Results, places: Places, trust: bool, progress: Progress
-) -> list[Outcome]:
+def check_results(report: Report, places: Places, trust: bool, progress: Progress) -> list[Outcome]:
+    stored = report.results
     outcomes: list[Outcome] = []
     try:
         settings = located_settings(stored, places)
@@ -24,13 +25,18 @@ def check_results(
         if any(outcome.status == "differs" for outcome in models):
             raise InputError("A model file that is not the one in the report is never opened.")
         settings = runnable_settings(settings, stored, places.audit, trust)
-        fresh = judged_as(stored, pipeline.measure(settings, stored.provenance.created, progress))
+        if report.predictions is not None:
+            settings = settings.model_copy(update={"formats": ("predictions",)})
+        measured, rows = pipeline.measure_with_rows(settings, stored.provenance.created, progress)
+        fresh = judged_as(stored, measured)
     except Exception as error:
         # Settings that no run of ours wrote can fail in any way, and none is a pass.
         subject = "The figures" if outcomes else "The inputs and the figures"
         return [*outcomes, blocked(subject, error), *_check_reasoning(stored)]
     outcomes += check_queries(stored, fresh, settings)
     outcomes += compare_results(stored, fresh)
+    if report.predictions is not None and rows is not None:
+        outcomes.append(compare_predictions(report.predictions, rows))
     return outcomes + _on_settings(settings, places.audit) + _on_title(stored, fresh)
 
 

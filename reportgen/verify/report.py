@@ -12,6 +12,7 @@ from reportgen.results.storage import RESULTS_FILE, from_json
 from reportgen.verify.pdf import attached_results
 
 PDF_FILE = FILE_OF_FORMAT["pdf"]
+PREDICTIONS_FILE = FILE_OF_FORMAT["predictions"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Report:
     others: tuple[str, ...] = ()
     """Files of the report that were not read."""
     is_folder: bool = False
+    predictions: bytes | None = None
+    """Apart from the documents, since only the inputs can give it again."""
 
 
 def open_report(path: Path) -> Report:
@@ -43,10 +46,10 @@ def _open_folder(folder: Path) -> Report:
         raise InputError(
             f"{folder} holds no {RESULTS_FILE}. Give a report's folder, its PDF or its results."
         )
-    names = _known_names(folder)
-    files = {name: _read_inside(folder, name) for name in names if not _holds_rows(name)}
+    files = {name: _read_inside(folder, name) for name in _known_names(folder)}
+    predictions = files.pop(PREDICTIONS_FILE, None)
     results = _parse(files.pop(RESULTS_FILE), str(folder / RESULTS_FILE))
-    return Report(results, files, tuple(filter(_holds_rows, names)), is_folder=True)
+    return Report(results, files, is_folder=True, predictions=predictions)
 
 
 def _known_names(folder: Path) -> list[str]:
@@ -54,10 +57,6 @@ def _known_names(folder: Path) -> list[str]:
     figures = (folder / FIGURES_FOLDER).glob("*.svg")
     names += sorted(f"{FIGURES_FOLDER}/{figure.name}" for figure in figures)
     return [name for name in names if (folder / name).exists() and not (folder / name).is_dir()]
-
-
-def _holds_rows(name: str) -> bool:
-    return name == FILE_OF_FORMAT["predictions"]
 
 
 def _beside(path: Path) -> tuple[str, ...]:

@@ -36,7 +36,7 @@ def verify_report(
     folder = root or (settings.root if settings else default_root(path, results.data.sources))
     places = Places(folder.absolute(), settings, root_first=root is not None)
 
-    outcomes = check_results(results, places, trust, progress)
+    outcomes = check_results(report, places, trust, progress)
     outcomes += check_documents(report, template, progress)
     if conclusion(outcomes) == "differs":
         outcomes += _possible_causes(results, outcomes)

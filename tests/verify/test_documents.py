@@ -37,7 +37,7 @@ def typeset_once(monkeypatch):
 
 def test_each_edited_document_is_named(desk):
     desk.run("--gate", "roc_auc >= 0.99", formats="html,md,junit,svg,predictions")
-    assert 'Not checked: Other files of the report: "predictions.csv"' in desk.verify(status=0)
+    assert "Matches: predictions.csv" in desk.verify(status=0)
     for name in ("report.html", "summary.md", "junit.xml"):
         edit(f"report/{name}", b"AUC", b"ACU")
     edit("report/metrics.csv", b",0.", b",0.9")
@@ -51,6 +51,40 @@ def test_each_edited_document_is_named(desk):
     assert f"{removed.name} is missing" in printed
     assert "planted.svg: These results give no such file" in printed
     assert "Matches: The figures" in printed
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda lines: lines[:-1], "It has 300 lines; recomputed, 301."),
+        (lambda lines: [*lines[:5], lines[5].rpartition(",")[0] + ",2", *lines[6:]], "line 6."),
+        (lambda lines: [lines[0], lines[1].replace("test", "cv"), *lines[2:]], "line 2."),
+    ],
+    ids=["a row lost", "a score", "a word"],
+)
+def test_edited_predictions_are_named(desk, change, words):
+    desk.run(formats="predictions")
+    path = Path("report/predictions.csv")
+    path.write_text("\n".join(change(path.read_text().splitlines())))
+    printed = desk.verify(status=3)
+    assert "DIFFERS: predictions.csv" in printed
+    assert words in printed
+
+
+def test_the_last_digits_of_a_prediction_are_no_difference(desk):
+    desk.run(formats="predictions")
+    path = Path("report/predictions.csv")
+    header, first, *rest = path.read_text().splitlines()
+    path.write_text("\n".join([header, f"{first}00000001", *rest]))
+    desk.verify(status=0)
+
+
+def test_a_new_title_reaches_every_document_and_displaces_none(desk):
+    desk.run(formats="md,junit,predictions")
+    assert desk.call("render", "report", "--title", "Second look", "--format", "md")[0] == 0
+    assert not Path("report/previous").exists()
+    assert "Second look" in Path("report/junit.xml").read_text(encoding="utf-8")
+    assert "Matches: predictions.csv" in desk.verify(status=0)
 
 
 def test_other_line_endings_are_no_difference(desk):
