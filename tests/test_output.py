@@ -113,3 +113,30 @@ def test_a_logo_must_be_a_small_image(tmp_path, content, message):
 def test_a_misspelt_fact_gets_a_suggestion():
     with pytest.raises(InputError, match='Did you mean "reviewers"'):
         audit(night(), about={"reviewer": "Risk"})
+
+
+@pytest.mark.parametrize(
+    ("gate", "words"),
+    [
+        ("recall >= 0.9", "it is 15 pts too low"),
+        ("fp <= 1", "it is 9 too high"),
+        ("recall > 0.75", "it is at the limit"),
+        ("recall.low >= 0.7", "the lower end is 10 pts too low"),  # Wilson's is 59.8%.
+    ],
+)
+def test_a_failure_says_by_how_much_and_what_to_read(command, tmp_path, gate, words):
+    rows = "1,1\n" * 30 + "1,0\n" * 10 + "0,1\n" * 10 + "0,0\n" * 50
+    (tmp_path / "calls.csv").write_text(f"label,call\n{rows}")
+    flags = ["--target", "label", "--prediction", "call", "--format", "junit,md"]
+    done = command("run", "calls.csv", *flags, "--gate", gate, "--quiet")
+    assert words in done.err
+    assert done.err.rstrip().endswith("summary.md")
+
+
+def test_rendering_beside_other_results_does_not_replace_them(run, command, tmp_path):
+    run("--title", "Main")
+    (tmp_path / "report/results.json").rename(tmp_path / "report/main.json")
+    run("--title", "Branch")
+    done = command("render", "report/main.json", "--format", "md")
+    assert (done.status, "Give --out" in done.err) == (2, True)
+    assert Results.load(tmp_path / "report").title == "Branch"

@@ -10,7 +10,7 @@ from reportgen.cli.terminal import print_failure, print_summary, progress_bar
 from reportgen.configure import gather, validated
 from reportgen.errors import InputError
 from reportgen.publish import publish, write_again
-from reportgen.results.storage import read_results
+from reportgen.results.storage import RESULTS_FILE, read_results
 from reportgen.settings import MODEL_SUFFIXES, Rendering
 
 GATE_FAILED = 3
@@ -38,7 +38,7 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
 
 
 def render_again(path: Path, flags: dict[str, Any], quiet: bool) -> None:
-    how = validated(Rendering, flags, flags)
+    how = validated(Rendering, {"out": flags.get("out") or _beside(path), **flags}, flags)
     changes = how.model_dump(include={"title", "paper"}, exclude_unset=True)
     results = read_results(path).model_copy(update=changes)
     with progress_bar(quiet) as progress:
@@ -62,6 +62,19 @@ def copy_example(folder: Path) -> Path:
             f"The example cannot be written to {folder}: {error.strerror}. Name another folder."
         ) from None
     return folder / "audit.toml"
+
+
+def _beside(path: Path) -> Path:
+    """The folder of a results file, unless writing there would replace other results."""
+    if path.is_dir():
+        return path
+    other = path.with_name(RESULTS_FILE)
+    if path.is_file() and other.is_file() and other.read_bytes() != path.read_bytes():
+        raise InputError(
+            f"Rendering {path} beside itself would replace {other}, which holds other results. "
+            "Give --out a folder."
+        )
+    return path.parent
 
 
 def _named(models: list[str]) -> dict[str, str]:

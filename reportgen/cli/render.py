@@ -26,7 +26,5 @@ def render(
     """Make the documents again from results.json alone."""
     from reportgen.cli.actions import render_again
 
-    beside = results if results.is_dir() else results.parent
-    flags = {"out": out or beside, "formats": formats, "title": title, "paper": paper}
-    flags["template"] = template
+    flags = {"out": out, "formats": formats, "title": title, "paper": paper, "template": template}
     render_again(results, {key: value for key, value in flags.items() if value}, quiet)

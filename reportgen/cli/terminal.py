@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from reportgen.results.gates import Gate
 from reportgen.wording import numbers
 
 MOST_FINDINGS = 5
+READABLE = ("report.html", "report.pdf", "summary.md")
+"""The documents that a failure points to, best first."""
 
 
 @contextmanager
@@ -85,7 +88,8 @@ def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exceptio
         f"{results.title}: {len(failed)} of {numbers.counted(len(results.gates), 'gate')} failed"
     ]
     lines += map(_gate_line, failed)
-    lines.append(f"See {paths[0].absolute()}")
+    readable = (path for name in READABLE for path in paths if path.name == name)
+    lines.append(f"See {next(readable, paths[0]).absolute()}")
     if pdf_failure is not None:
         lines.append(f"There is no PDF. {pdf_failure}")
     print(harmless(lines), file=sys.stderr)
@@ -94,14 +98,28 @@ def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exceptio
 def _gate_line(gate: Gate) -> str:
     details = []
     if gate.figure.value is not None:
-        interval = numbers.interval(gate.figure, gate.unit)
+        interval = numbers.gate_interval(gate)
         details.append(
-            numbers.value(gate.figure, gate.unit)
+            numbers.gate_figure(gate)
             + (f" (95% interval {interval})" if interval else "")
             + (f" for {gate.where}" if gate.where else "")
         )
-    details += [gate.reason] if gate.reason else []
+    details += filter(None, (_shortfall(gate), gate.reason))
     return f"{gate.status.replace('_', ' ').capitalize()}: {gate.text}   {'; '.join(details)}"
+
+
+def _shortfall(gate: Gate) -> str | None:
+    if gate.status != "failed" or gate.compared is None or gate.metric is None:
+        return None
+    subject = {None: "it", "low": "the lower end", "high": "the upper end"}[gate.end]
+    if math.isclose(gate.compared, gate.limit):
+        return f"{subject} is at the limit"
+    gap = abs(gate.compared - gate.limit)
+    size = {
+        "percent": f"{numbers.significant(100 * gap, 2)} pts",
+        "count": numbers.count(gap),
+    }.get(gate.unit, numbers.significant(gap, 2))
+    return f"{subject} is {size} too {'low' if gate.compared < gate.limit else 'high'}"
 
 
 def harmless(lines: Sequence[str]) -> str:
