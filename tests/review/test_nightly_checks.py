@@ -99,3 +99,8 @@ def test_a_new_baseline_resets_what_is_usual(usual):
     runs = list(usual)
     assert not after(runs, night(8, rows=800, auc=0.7), new_baseline=True)
     assert not after(runs, night(9, rows=800, auc=0.7))
+
+
+def test_the_checks_against_a_history_are_listed_last():
+    reasons = [check.reason for check in audit(night()).checks]
+    assert reasons[-6:] == ["there is no history"] * 6
