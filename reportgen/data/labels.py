@@ -15,6 +15,7 @@ PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative",
 """Negative, then positive."""
 POLARITY = {word: side for pair in PAIRS for side, word in enumerate(pair)}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d{1,3})?")
+OPEN_END = re.compile(r"^([<>]=?|[≤≥]|under|over|below|above|up to|(less|more) than) ?(?=\d)")
 FEW_LETTERS = 3
 """Up to this many, as in M, F and X, single letters are initials and not codes."""
 
@@ -131,9 +132,12 @@ def alike(keys: Iterable[str]) -> dict[str | Decimal, list[str]]:
 
 
 def natural(label: str) -> tuple[object, ...]:
-    """A sort key: numbers by value, then text with "item 2" before "item 10"."""
+    """A sort key: numbers by value, then text with "item 2" before "item 10".
+
+    A band such as "<25" goes by its number, and so comes before "25-34".
+    """
     value = loose(label)
     if isinstance(value, Decimal):
         return (0, value, label)
-    pieces = re.split(r"(\d{1,18})", value)
+    pieces = re.split(r"(\d{1,18})", OPEN_END.sub("", value))
     return (1, [int(piece) if odd % 2 else piece for odd, piece in enumerate(pieces)], label)

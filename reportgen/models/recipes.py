@@ -25,7 +25,12 @@ from reportgen.settings import ModelSettings, Settings
 _PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
     "forest": ("sklearn.ensemble.RandomForestClassifier", {}),
-    "boosting": ("sklearn.ensemble.HistGradientBoostingClassifier", {}),
+    # The penalty tames overconfidence on a few thousand rows, and fades as rows are added. With
+    # the usual leaves of 20, a table of under 40 training rows would get one constant score.
+    "boosting": (
+        "sklearn.ensemble.HistGradientBoostingClassifier",
+        {"l2_regularization": 30.0, "min_samples_leaf": 5},
+    ),
 }
 
 _MOST_CATEGORIES = 1_000

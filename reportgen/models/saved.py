@@ -176,4 +176,16 @@ def _feature_names(estimator: Any) -> tuple[str, ...] | None:
     made_up = library_of(final_step(estimator)) in ("lightgbm", "catboost")
     if made_up and all(name in (f"Column_{at}", str(at)) for at, name in enumerate(names)):
         return None
-    return names
+    return _not_dropped(names, estimator)
+
+
+def _not_dropped(names: tuple[str, ...], estimator: Any) -> tuple[str, ...]:
+    """A report must not say that a model uses sex when its ColumnTransformer throws it away."""
+    while type(estimator).__name__ == "Pipeline":
+        estimator = estimator.steps[0][1]
+    if type(estimator).__name__ != "ColumnTransformer":
+        return names
+    # The public `transformers_` has the columns as they were asked for: names, masks or slices.
+    places = estimator._transformer_to_input_indices
+    steps = (step for step, transformer, _ in estimator.transformers_ if transformer != "drop")
+    return tuple(names[at] for at in sorted({at for step in steps for at in places[step]}))

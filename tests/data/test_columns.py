@@ -225,3 +225,10 @@ def test_a_saved_model_finds_a_column_whose_spaces_it_turned_into_underscores(re
     model = SavedInputs("boosted", ("blood_sugar",), ("0", "1"))
     dataset = read("y,blood sugar\n0,4.5\n1,9.5\n", saved=[model])
     assert dataset.saved_features["boosted"].to_dict("list") == {"blood_sugar": [4.5, 9.5]}
+
+
+@pytest.mark.parametrize(
+    "bands", [["<25", "25-34", "35-49", "50+"], ["Under 25", "25 to 64", "Over 64"]]
+)
+def test_bands_with_open_ends_are_in_order(bands, feature):
+    assert list(feature(bands[::-1] * 2).features.x.cat.categories) == bands

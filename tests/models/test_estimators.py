@@ -4,9 +4,11 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -210,3 +212,16 @@ class WarnsLikeXGBoost(LogisticRegression):
 def test_a_parameter_that_xgboost_ignores_is_refused():
     with pytest.raises(InputError, match='does not use "max_dept"'):
         candidate(numbers(), WarnsLikeXGBoost())
+
+
+def test_the_boosting_preset_learns_from_a_tiny_table():
+    test = numbers(seed=1)
+    scores = candidate(test, "boosting", train=numbers(24)).test.scores
+    assert roc_auc_score(test.y, scores) > 0.7
+
+
+def test_the_boosting_preset_is_not_overconfident():
+    test = numbers(2_000, seed=1)
+    scores = candidate(test, "boosting", train=numbers(1_000)).test.scores
+    slope = LogisticRegression().fit(logit(scores)[:, None], test.y).coef_[0, 0]
+    assert 0.75 < slope < 1.25

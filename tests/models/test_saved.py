@@ -185,3 +185,12 @@ def test_lightgbm_gets_text_as_categories(tmp_path):
     later.to_csv(tmp_path / "t.csv", index=False)
     scores = candidate(tmp_path / "t.csv", model).test.scores
     assert scores == pytest.approx(model.predict_proba(later[["region", "age"]])[:, 1])
+
+
+@pytest.mark.parametrize("columns", [["c", "a"], [2, 0], slice(0, 3, 2)])
+def test_columns_that_a_pipeline_drops_are_not_its_features(columns):
+    chooser = make_column_transformer(("passthrough", columns))
+    model = make_pipeline(chooser, LogisticRegression()).fit(TRAIN, TRAIN.y)
+    saved = candidate(TEST.drop(columns="d"), model)
+    assert saved.test.scores == pytest.approx(model.predict_proba(TEST)[:, 1])
+    assert {entry.feature for entry in saved.features.importance} == {"a", "c"}
