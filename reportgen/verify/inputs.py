@@ -9,7 +9,8 @@ from reportgen.results.data import Source
 from reportgen.settings import Settings
 from reportgen.verify.outcome import Outcome
 
-_ROLES: dict[Role, str] = {"data": "The data", "train": "The training table"}
+DATA = "The data"
+_ROLES: dict[Role, str] = {"data": DATA, "train": "The training table"}
 
 
 def check_table_files(stored: Results, settings: Settings) -> list[Outcome]:

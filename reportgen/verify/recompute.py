@@ -7,12 +7,13 @@ from reportgen.results.audit import Results
 from reportgen.settings import Settings
 from reportgen.verify.compare import compare_results
 from reportgen.verify.context import judged_as
-from reportgen.verify.inputs import check_model_files, check_queries, check_table_files
+from reportgen.verify.inputs import DATA, check_model_files, check_queries, check_table_files
 from reportgen.verify.locate import Places
 from reportgen.verify.outcome import Outcome, blocked
 from reportgen.verify.predictions import compare_predictions
 from reportgen.verify.rebuild import departures, located_settings, runnable_settings
 from reportgen.verify.report import Report
+from reportgen.verify.window import WINDOW_OUTCOMES, as_of_then, moved_on
 
 
 def check_results(report: Report, places: Places, trust: bool, progress: Progress) -> list[Outcome]:
@@ -28,12 +29,16 @@ def check_results(report: Report, places: Places, trust: bool, progress: Progres
         if report.predictions is not None:
             settings = settings.model_copy(update={"formats": ("predictions",)})
         measured, rows = pipeline.measure_with_rows(settings, stored.provenance.created, progress)
-        fresh = judged_as(stored, measured)
+        has_moved = moved_on(stored, measured)
+        fresh = judged_as(stored, as_of_then(stored, measured) if has_moved else measured)
     except Exception as error:
         # Settings that no run of ours wrote can fail in any way, and none is a pass.
         subject = "The figures" if outcomes else "The inputs and the figures"
         return [*outcomes, blocked(subject, error), *_check_reasoning(stored)]
     outcomes += check_queries(stored, fresh, settings)
+    if has_moved:
+        others = [outcome for outcome in outcomes if not outcome.subject.startswith(DATA)]
+        outcomes = [*WINDOW_OUTCOMES, *others]
     outcomes += compare_results(stored, fresh)
     if report.predictions is not None and rows is not None:
         outcomes.append(compare_predictions(report.predictions, rows))
