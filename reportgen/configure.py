@@ -1,5 +1,6 @@
 """Gather settings from an audit file and from flags or keywords, with errors that name the key."""
 
+import logging
 import os
 import re
 import tomllib
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.errors import InputError, did_you_mean
+from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.settings import MODEL_SUFFIXES, AboutSettings, ModelSettings, Settings
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -32,7 +33,10 @@ def gather(source: object, overrides: Mapping[str, Any]) -> Settings:
     """Settings for an audit file or a table. An override replaces the file's key."""
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
         path = Path(source)
-        return validated(Settings, _read_audit_file(path) | dict(overrides), overrides, path)
+        values = _read_audit_file(path)
+        settings = validated(Settings, values | dict(overrides), overrides, path)
+        _warn_of_lost_gates(values.get("gates"), settings, path)
+        return settings
     return validated(Settings, {"data": source, **overrides}, overrides)
 
 
@@ -49,6 +53,17 @@ def validated(
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         from_file = file is not None and not overrides.keys() & set(problem["loc"][:1])
         raise InputError(_explain(problem, file if from_file else None)) from None
+
+
+def _warn_of_lost_gates(in_file: object, settings: Settings, path: Path) -> None:
+    """Someone who means to add a gate would otherwise switch the agreed ones off unawares."""
+    gates = in_file if isinstance(in_file, list) else [in_file] if in_file else []
+    if lost := [gate for gate in gates if gate not in settings.gates]:
+        logging.getLogger("reportgen").warning(
+            "The gates given replace those of %s, so this run does not check %s.",
+            path,
+            listed(lost),
+        )
 
 
 def _read_audit_file(path: Path) -> dict[str, Any]:

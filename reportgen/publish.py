@@ -75,8 +75,11 @@ def _restyles(results: Results, how: Rendering) -> bool:
     style: dict[str, Any] = {"title": True, "paper": True, "provenance": {"settings": {"template"}}}
     if held.model_dump(exclude=style) != results.model_dump(exclude=style):
         return False
-    templated = how.template is not None or "template" in held.provenance.settings
-    return templated or (held.title, held.paper) != (results.title, results.paper)
+    if how.template is not None:
+        return True
+    # Documents in a house style cannot be remade without it, so they go to previous/.
+    is_plain = "template" not in held.provenance.settings
+    return is_plain and (held.title, held.paper) != (results.title, results.paper)
 
 
 def _documents(

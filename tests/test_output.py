@@ -2,6 +2,7 @@
 
 import base64
 
+import pandas as pd
 import pytest
 
 import reportgen
@@ -140,3 +141,29 @@ def test_rendering_beside_other_results_does_not_replace_them(run, command, tmp_
     done = command("render", "report/main.json", "--format", "md")
     assert (done.status, "Give --out" in done.err) == (2, True)
     assert Results.load(tmp_path / "report").title == "Branch"
+
+
+def test_gates_that_a_flag_switches_off_are_named(run, command, tmp_path):
+    (tmp_path / "audit.toml").write_text(
+        'data = "scores.csv"\ntarget = "label"\nscores = ["score"]\nformats = ["md"]\n'
+        'gates = ["roc_auc > 0.99", "recall > 0"]\n'
+    )
+    flags = ["run", "audit.toml", "--gate", "recall > 0"]
+    assert 'does not check "roc_auc > 0.99".' in command(*flags).err
+    assert command(*flags, "--quiet").err == ""
+
+
+def test_the_worst_of_many_failing_classes_are_named_first():
+    hits = {"a": 8, "b": 7, "c": 2, "d": 6, "e": 4}
+    rows = [(name, name if n < hits[name] else "z") for name in hits for n in range(10)]
+    table = pd.DataFrame([*rows, ("z", "z")], columns=["label", "call"])
+    results = reportgen.audit(table, target="label", prediction="call", gates="recall[class] > .9")
+    assert results.gates[0].reason.endswith('"class=c", "class=e", "class=d" and 2 more')
+
+
+def test_rendering_without_the_house_style_keeps_its_other_documents(run, command, tmp_path):
+    (tmp_path / "house").mkdir()
+    (tmp_path / "house/summary.md").write_text("In our style")
+    run("--format", "md", "--template", "house")
+    command("render", "report", "--format", "junit", "--title", "Plain")
+    assert (tmp_path / "report/previous/summary.md").read_text() == "In our style\n"

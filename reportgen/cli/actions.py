@@ -21,12 +21,12 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
     quiet = flags.pop("quiet", False)
     if "model" in flags:
         flags["models"] = _named(flags.pop("model"))
-    settings = gather(source, flags)
-    # A mistake in the settings is reported before pandas has to load.
-    from reportgen import pipeline
-
-    pipeline.check_output(settings)
     with progress_bar(quiet) as progress:
+        settings = gather(source, flags)
+        # A mistake in the settings is reported before pandas has to load.
+        from reportgen import pipeline
+
+        pipeline.check_output(settings)
         written = publish(*pipeline.run(settings, progress), settings, progress)
     if not quiet:
         print_summary(written.results, written.paths)

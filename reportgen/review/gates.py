@@ -112,7 +112,8 @@ def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str
     compared = _compared(gate, figure)
     clauses = []
     if failing and len(figures) > 1:
-        clauses.append(f"it fails for {len(failing):,} of {len(figures):,}: {listed(failing, 3)}")
+        names = listed(sorted(failing, key=badness, reverse=True), 3)
+        clauses.append(f"it fails for {len(failing):,} of {len(figures):,}: {names}")
     if compared is None:
         clauses.append(figure.reason or no_interval)
     return {
