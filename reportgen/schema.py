@@ -1,10 +1,15 @@
 """JSON Schemas of the results and the audit file. `python -m reportgen.schema DIR` writes them."""
 
+import ast
+import inspect
 import json
 import sys
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
@@ -15,6 +20,23 @@ from reportgen.settings import Settings
 class _Schema(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        for name, text in _field_docstrings(schema["cls"]):
+            if name in described["properties"]:
+                described["properties"][name].setdefault("description", text)
+        return described
+
+
+def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
+    """Pydantic's `use_attribute_docstrings` would parse the source in every run, not just here."""
+    for owner in model.__mro__[: model.__mro__.index(BaseModel)]:
+        [definition] = ast.parse(inspect.getsource(owner)).body
+        for pair in pairwise(ast.iter_child_nodes(definition)):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    yield name, " ".join(text.split())
 
 
 class _AuditSchema(_Schema):

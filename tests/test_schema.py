@@ -79,3 +79,8 @@ def test_real_results_are_valid_and_damaged_ones_are_not(tmp_path, classes):
     assert results["baseline"] is not None
     validator("results").validate(results)
     assert not validator("results").is_valid(results | {"verdict": "fine"})
+
+
+def test_a_fields_docstring_describes_it_in_the_schema():
+    estimate = validator("results").schema["$defs"]["Estimate"]["properties"]
+    assert estimate["n"]["description"] == "The unweighted number of rows behind the figure."
