@@ -29,6 +29,11 @@ def failing_since(runs: Sequence[Run]) -> list[Run]:
     return list(takewhile(lambda run: run.verdict == "fail", reversed(runs)))[::-1]
 
 
+def outcome(run: Run) -> str:
+    """The verdict, or "set_aside" where a pass would claim too much."""
+    return "set_aside" if run.set_aside else run.verdict
+
+
 def link(run: Run, document: str) -> str:
     """A run's document, from the index. No name can make this another site's address."""
     return f"{quote(run.id, safe='', errors='replace')}/{quote(document, errors='replace')}"

@@ -30,6 +30,8 @@ class Run(Frozen):
     created: datetime
     subject: Subject
     verdict: Literal["pass", "fail", "ungated"]
+    set_aside: bool = False
+    """Whether it has gates and every one was waived or not run, so that its pass says nothing."""
     failed_gates: tuple[str, ...] = ()
     findings: dict[str, Severity] = {}
     """By id, worst first, without accepted ones."""

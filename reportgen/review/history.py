@@ -51,6 +51,7 @@ def in_brief(results: Results, run_id: str) -> Run:
         created=results.provenance.created,
         subject=subject_of(results),
         verdict=results.verdict,
+        set_aside=results.verdict == "pass" and all(g.status != "passed" for g in results.gates),
         failed_gates=tuple(gate.text for gate in results.gates if gate.status == "failed"),
         findings={f.id: f.severity for f in results.findings if f.accepted is None},
         new_baseline=bool(history and history.new_baseline),

@@ -134,6 +134,11 @@ def significant(amount: float, digits: int = 4) -> str:
     return _with_minus(f"{rounded + 0.0:,.15g}")
 
 
+def in_full(amount: float) -> str:
+    """A number that a reader will copy, such as the threshold to deploy, with every digit."""
+    return _with_minus(repr(amount + 0.0).removesuffix(".0"))
+
+
 def coefficient(amount: float) -> str:
     """Three decimal places, so that a column lines up, unless that would hide the number."""
     return _with_minus(f"{amount:,.3f}") if abs(amount) >= 0.001 else significant(amount, 2)

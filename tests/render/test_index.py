@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from reportgen.render.index import to_index
 from reportgen.results.estimate import Estimate
 from reportgen.results.history import Run, Skipped, Subject
-from tests.render.conftest import MARKUP, words
+from tests.render.conftest import MARKUP, scored, words
 
 
 def run(number, verdict="pass", model="score", **rest):
@@ -30,6 +30,13 @@ def test_the_baseline_is_the_first_run_that_did_not_fail():
     text = words(to_index([run(3), run(1, "fail"), run(2)], [], "Nightly"))
     assert "The baseline is run 2 of 2026-03-02" in text
     assert "Run 2 2026-03-02 00:00 Passed The baseline" in text
+
+
+def test_a_run_whose_gates_were_all_set_aside_is_not_called_a_pass(tmp_path):
+    results = scored(gates=["roc_auc.change >= 0"], history=tmp_path, formats=["md"])
+    text = words(to_index(results.history.trend, [], "Nightly"))
+    assert "Not judged" in text
+    assert "Passed" not in text
 
 
 def test_a_new_baseline_takes_over():
