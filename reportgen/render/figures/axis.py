@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import floor, log10, sqrt
+from sys import float_info
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +25,9 @@ class Axis:
     """Whether the scale is the square root, which spreads out values near zero."""
 
     def place(self, values: ArrayLike, start: float, end: float) -> Points:
-        share: Points = (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
+        # In halves, because the whole span of two finite numbers can overflow.
+        low, high = self.low / 2, self.high / 2
+        share: Points = (np.asarray(values, dtype=float) / 2 - low) / (high - low)
         return start + (end - start) * (np.sqrt(share.clip(0)) if self.root else share)
 
 
@@ -43,7 +46,7 @@ def around(
     """Enclose the values, and end on round numbers."""
     low, high = _extent(values)
     ticks = round_ticks(low, high, steps, whole)
-    slack = (high - low) * 1e-9
+    slack = _dust(low, high)
     first = max((tick for tick in ticks if tick <= low + slack), default=low)
     last = min((tick for tick in ticks if tick >= high - slack), default=high)
     return Axis(title, first, last, _labels([t for t in ticks if first <= t <= last], percent))
@@ -54,7 +57,7 @@ def across(
 ) -> Axis:
     """Run exactly from the least value to the greatest."""
     low, high = _extent(values)
-    slack = (high - low) * 1e-9
+    slack = _dust(low, high)
     ticks = [tick for tick in round_ticks(low, high, steps) if low - slack <= tick <= high + slack]
     return Axis(title, low, high, _labels(ticks, percent))
 
@@ -77,11 +80,18 @@ def _extent(values: Iterable[float | None]) -> tuple[float, float]:
     if high - low > 1e-11 * abs(high):
         return low, high
     # A lone value that could be a share gets the whole range of shares.
-    return (0.0, 1.0) if 0 <= low <= 1 else (low - abs(low) / 10, high + abs(high) / 10)
+    if 0 <= low <= 1:
+        return 0.0, 1.0
+    return max(low - abs(low) / 10, -float_info.max), min(high + abs(high) / 10, float_info.max)
+
+
+def _dust(low: float, high: float) -> float:
+    """A distance within this range that is only rounding error."""
+    return 1e-9 * high - 1e-9 * low
 
 
 def _labels(ticks: list[float], percent: bool) -> dict[float, str]:
-    noise = 1e-9 * (max(ticks, default=0) - min(ticks, default=0))
+    noise = _dust(min(ticks, default=0), max(ticks, default=0))
     clean = [tick if abs(tick) > noise else 0.0 for tick in ticks]
     written = aligned_numbers([100 * tick if percent else tick for tick in clean])
     return {tick: label + "%" * percent for tick, label in zip(clean, written, strict=True)}

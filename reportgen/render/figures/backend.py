@@ -77,7 +77,10 @@ def own_settings() -> AbstractContextManager[None]:
 def round_ticks(low: float, high: float, steps: int, whole: bool = False) -> list[float]:
     """Round numbers that enclose the range, in about that many steps or fewer."""
     locator = MaxNLocator(steps, steps=[1, 2, 5, 10], integer=whole)
-    return [float(tick) for tick in locator.tick_values(low, high)]
+    # The locator overflows near the largest float, so it is given such a range scaled down.
+    scale = 1e300 if max(abs(low), abs(high)) > 1e300 else 1.0
+    ticks = (scale * float(tick) for tick in locator.tick_values(low / scale, high / scale))
+    return [tick for tick in ticks if np.isfinite(tick)]
 
 
 @cache
