@@ -52,6 +52,7 @@ def _ever_shorter(front: Front) -> Iterator[Front]:
 
 def _height(results: Results, front: Front) -> float:
     callout = (32 if front.strips else 15) + 5.5 * (len(_class_names(results)) > 34)
+    callout += 12 * bool(results.models[0].choice)
     row = 11.5 if front.meanings else 6.8
     headline = 24 + row * len(results.headline)
     return (
@@ -71,10 +72,12 @@ def _opening(results: Results) -> float:
     names = [
         results.data.target,
         _class_names(results) * 2,
+        results.data.roles.get("group", ""),
         *(model.info.name for model in results.models[:3]),
         *(source.name for source in results.data.sources[:2]),
     ]
-    words = 165 + 50 * len(results.models[1:2]) + sum(map(len, names))
+    words = 165 + 75 * len(results.models[1:2]) + 80 * bool(results.split.test.entities)
+    words += sum(map(len, names))
     return masthead + heading + byline + 5.2 * ceil(words / 100)
 
 

@@ -162,6 +162,7 @@ def documents():
     return Documents()
 
 
-@pytest.fixture(params=CASES)
+@pytest.fixture(scope="session", params=CASES)
 def any_case(request):
+    """The scope keeps a case's tests together, so that parallel workers seldom both make it."""
     return request.param

@@ -87,6 +87,30 @@ def test_no_page_overflows_sideways(pages, tmp_path):
     assert f"{len(frames)} measured; wide: []" in shown
 
 
+def test_all_text_has_the_contrast_that_wcag_aa_asks_for(pages, tmp_path):
+    frames = "".join(f'<iframe srcdoc="{html.escape(page)}"></iframe>' for page in pages.values())
+    measure = """<script>onload = () => {
+        const linear = c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4;
+        const light = colour => {
+            const [r, g, b] = colour.match(/[0-9.]+/g).map(c => linear(c / 255));
+            return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+        };
+        const ground = element => {
+            const colour = getComputedStyle(element).backgroundColor;
+            return colour == "rgba(0, 0, 0, 0)" ? ground(element.parentElement) : colour;
+        };
+        const faint = [...document.querySelectorAll("iframe")]
+            .flatMap(frame => [...frame.contentDocument.body.querySelectorAll("*")])
+            .filter(element => [...element.childNodes].some(node => node.data?.trim()))
+            .map(element => [getComputedStyle(element).color, ground(element)])
+            .filter(([ink, paper]) => Math.abs(Math.log(light(ink) / light(paper))) < Math.log(4.5))
+            .map(pair => pair.join(" on "));
+        document.body.textContent = `faint: [${[...new Set(faint)]}]`;
+    }</script>"""
+    (tmp_path / "frames.html").write_text(f"<body>{frames}{measure}", encoding="utf-8")
+    assert "faint: []" in browse((tmp_path / "frames.html").as_uri(), tmp_path)
+
+
 def test_no_page_makes_a_request(pages, site, tmp_path):
     address, served, asked = site
     # Without their policy, which would hide a request by blocking it. The last page is a control.

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import unicodedata
+from functools import cache
 
 import pytest
 from PIL import Image
@@ -20,7 +21,7 @@ from reportgen.render.embedding import data_uri, svg_uri
 from reportgen.render.pdf import to_pdf
 from reportgen.results.about import About
 from reportgen.results.storage import to_json
-from tests.render.conftest import scored
+from tests.render.conftest import scored, words
 
 COLUMN = 6.7 * 72
 MARGIN = 56
@@ -30,6 +31,17 @@ def read(pdf):
     return PdfReader(io.BytesIO(pdf))
 
 
+@cache
+def page_texts(pdf):
+    return [page.extract_text() for page in read(pdf).pages]
+
+
+@cache
+def word_boxes(pdf):
+    command = ["pdftotext", "-bbox", "-", "-"]
+    return subprocess.run(command, input=pdf, capture_output=True, check=True).stdout.decode()
+
+
 def claims_pdf_a(pdf):
     metadata = read(pdf).root_object["/Metadata"].get_data()
     return b'pdfaid:part="3" pdfaid:conformance="A"' in metadata
@@ -37,9 +49,7 @@ def claims_pdf_a(pdf):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on the PATH")
 def test_no_text_lies_outside_the_margins(documents, any_case):
-    command = ["pdftotext", "-bbox", "-", "-"]
-    done = subprocess.run(command, input=documents.pdf(any_case), capture_output=True, check=True)
-    boxes = done.stdout.decode()
+    boxes = word_boxes(documents.pdf(any_case))
     margin = (float(re.search(r'<page width="([\d.]+)"', boxes)[1]) - COLUMN) / 2
     placed = re.findall(r'xMin="([-\d.]+)".*?xMax="([-\d.]+)".*?>(.*?)</word>', boxes)
     assert len(placed) > 300
@@ -73,25 +83,36 @@ def test_no_section_starts_on_page_one_and_no_page_is_left_nearly_empty(document
     pdf = read(documents.pdf(any_case))
     sections = [m for m in pdf.outline[1] if isinstance(m, dict) and m.title[0].isdigit()]
     assert pdf.get_destination_page_number(sections[0]) == 1
-    assert all(len(page.extract_text()) > 500 for page in pdf.pages[:-1])
+    assert all(len(text) > 500 for text in page_texts(documents.pdf(any_case))[:-1])
 
 
 def test_page_one_holds_the_whole_summary(documents, any_case):
-    first = " ".join(read(documents.pdf(any_case)).pages[0].extract_text().split())
+    first = " ".join(page_texts(documents.pdf(any_case))[0].split())
     assert re.search(r"Of \d+ checks", first)
-    assert not re.search(
-        r"in\s+full\.|no\s+verdict\.", read(documents.pdf(any_case)).pages[1].extract_text()
-    )
+    assert not re.search(r"in\s+full\.|no\s+verdict\.", page_texts(documents.pdf(any_case))[1])
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on the PATH")
 def test_no_page_but_the_first_and_last_ends_early(documents, any_case):
-    command = ["pdftotext", "-bbox", "-", "-"]
-    done = subprocess.run(command, input=documents.pdf(any_case), capture_output=True, check=True)
-    for page in done.stdout.decode().split("<page ")[2:-1]:
+    for page in word_boxes(documents.pdf(any_case)).split("<page ")[2:-1]:
         foot = float(re.search(r'height="([\d.]+)"', page)[1]) - MARGIN
         lowest = max(y for y in map(float, re.findall(r'yMax="([\d.]+)"', page)) if y < foot + 4)
         assert (foot - lowest) / (foot - MARGIN) < 0.36
+
+
+def test_no_page_ends_with_a_heading_and_its_opening_sentence(documents, any_case):
+    opening = r'</span>([^<]+)</h2>\s*<p class="lead">(.*?)</p>(?!\s*</section>)'
+    stranded = [
+        "".join(words(f"<body>{heading}{lead}").split())
+        for heading, lead in re.findall(opening, documents.html(any_case), re.DOTALL)
+    ]
+    assert stranded
+    for text in page_texts(documents.pdf(any_case)):
+        page = "".join(text.split())
+        for start in stranded:
+            # Only the running head and the page number can follow the last line.
+            after = page.partition(start)[2]
+            assert not re.match(r"Page\d+of\d+|Modelaudit:", after)
 
 
 def test_the_results_are_attached_byte_for_byte(documents):
@@ -159,8 +180,8 @@ def test_a_logo_that_cannot_be_drawn_is_the_users_to_fix(documents):
 
 
 def test_markup_in_the_title_is_printed_on_every_page(documents):
-    pages = read(documents.pdf("awkward names")).pages
-    assert all('<script>alert("{{ 7 * 7 }}")' in page.extract_text() for page in pages)
+    texts = page_texts(documents.pdf("awkward names"))
+    assert all('<script>alert("{{ 7 * 7 }}")' in text for text in texts)
 
 
 def test_a_file_is_never_fetched(documents, tmp_path):
