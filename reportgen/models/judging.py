@@ -1,6 +1,7 @@
 """Get a saved model's answers. It is judged as it is, and never refitted."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -61,12 +62,20 @@ def judge_saved(
 
 
 def _with_categories(frame: pd.DataFrame, estimator: object) -> pd.DataFrame:
-    """LightGBM takes text only as pandas categories, which it matches to its own by name."""
-    if library_of(estimator) != "lightgbm":
+    """LightGBM and XGBoost take text only as pandas categories."""
+    if not _matches_categories_by_name(estimator):
         return frame
     return frame.astype(
         {name: "category" for name, kind in frame.dtypes.items() if kind.kind == "O"}
     )
+
+
+def _matches_categories_by_name(estimator: Any) -> bool:
+    """An XGBoost model that stores no categories goes by their codes, which would be guesswork."""
+    if library_of(estimator) != "xgboost":
+        return library_of(estimator) == "lightgbm"
+    booster = estimator.get_booster()
+    return hasattr(booster, "get_categories") and not booster.get_categories().empty()
 
 
 def _check_width(saved: SavedModel, table: Frame) -> None:

@@ -1,6 +1,7 @@
 """Open models that are already fitted, refusing what could run code unless it is trusted."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +13,7 @@ from reportgen.errors import InputError, did_you_mean, listed, missing_extra
 from reportgen.models.answers import final_step
 from reportgen.models.import_paths import check_path, library_of
 from reportgen.models.onnx_model import OnnxClassifier, open_onnx
-from reportgen.models.params import describe_params
+from reportgen.models.params import components, describe_params
 from reportgen.models.problems import as_problems, caught_warnings, gist
 from reportgen.models.vocabulary import known_words
 from reportgen.results.model import FitProblem, ModelInfo
@@ -157,12 +158,17 @@ def _adopt(estimator: Any, info: ModelInfo) -> SavedModel:
 
 
 def _details(estimator: Any) -> dict[str, Any]:
-    try:
-        params = describe_params(estimator)
-    except AttributeError:
-        # Another version of its library saved it without a parameter that this one has.
-        params = {}
-    return {"estimator": type(estimator).__name__, "params": params}
+    """A pipeline is described by its classifier, and the kinds of step that come before it."""
+    classifier = final_step(estimator)
+    details: dict[str, Any] = {"estimator": type(classifier).__name__}
+    # Another version of its library may have saved it without a parameter that this one has.
+    with suppress(AttributeError):
+        details["params"] = describe_params(classifier)
+        own = list(map(id, components(classifier)))
+        kinds = (type(part).__name__ for part in components(estimator) if id(part) not in own)
+        if steps := [kind for kind in dict.fromkeys(kinds) if kind != "Pipeline"]:
+            details["preprocessing"] = (f"Its pipeline first applies {', '.join(steps)}.",)
+    return details
 
 
 def _feature_names(estimator: Any) -> tuple[str, ...] | None:

@@ -176,10 +176,16 @@ def test_na_among_text_is_read_as_it_was_in_training(word, was_a_gap, tmp_path):
     assert scores == pytest.approx(model.predict_proba(table)[:, 1])
 
 
-def test_lightgbm_gets_text_as_categories(tmp_path):
-    lightgbm = pytest.importorskip("lightgbm")
+@pytest.mark.parametrize(
+    ("library", "kind", "options"),
+    [
+        ("lightgbm", "LGBMClassifier", {"verbose": -1}),
+        ("xgboost", "XGBClassifier", {"enable_categorical": True}),
+    ],
+)
+def test_a_boosting_library_gets_text_as_categories(library, kind, options, tmp_path):
     table = raw()[["region", "age", "y"]].astype({"region": "category"})
-    model = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1)
+    model = getattr(pytest.importorskip(library), kind)(n_estimators=5, n_jobs=1, **options)
     model.fit(table[["region", "age"]], table.y)
     later = table[table.region != "east"]
     later.to_csv(tmp_path / "t.csv", index=False)
@@ -194,3 +200,9 @@ def test_columns_that_a_pipeline_drops_are_not_its_features(columns):
     saved = candidate(TEST.drop(columns="d"), model)
     assert saved.test.scores == pytest.approx(model.predict_proba(TEST)[:, 1])
     assert {entry.feature for entry in saved.features.importance} == {"a", "c"}
+
+
+def test_a_pipeline_is_described_by_its_classifier_and_steps():
+    info = candidate(TEST, fitted(make_pipeline(FunctionTransformer(), SVC(C=2)))).info
+    assert (info.estimator, info.params) == ("SVC", {"C": "2"})
+    assert info.preprocessing == ("Its pipeline first applies FunctionTransformer.",)
