@@ -22,7 +22,7 @@ READABLE = ("report.html", "report.pdf", "summary.md")
 def progress_bar(quiet: bool) -> Iterator[Progress]:
     """A bar that leaves no trace, shown only on a terminal. `quiet` also mutes warnings."""
     if quiet:
-        with _muted():
+        with muted():
             yield silent
         return
     if not sys.stderr.isatty():
@@ -45,7 +45,7 @@ def progress_bar(quiet: bool) -> Iterator[Progress]:
 
 
 @contextmanager
-def _muted() -> Iterator[None]:
+def muted() -> Iterator[None]:
     logger = logging.getLogger("reportgen")
     level = logger.level
     logger.setLevel(logging.ERROR)

@@ -1,6 +1,5 @@
 """`reportgen verify`."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -49,15 +48,14 @@ def verify(
 
     Exits with 0 if it is verified, 3 if something differs, and 2 if it could not be checked.
     """
-    from reportgen.cli.terminal import harmless, progress_bar
+    from reportgen.cli.terminal import harmless, muted, progress_bar
     from reportgen.verify.account import account
     from reportgen.verify.outcome import conclusion
     from reportgen.verify.verify import verify_report
 
     try:
-        with progress_bar(quiet=False) as progress:
-            # Warnings concern the making of a report, and may quote this one.
-            logging.getLogger("reportgen").setLevel(logging.ERROR)
+        # Warnings concern the making of a report, and may quote this one.
+        with progress_bar(quiet=False) as progress, muted():
             outcomes = verify_report(report, root, audit, template, trust, progress)
     except InputError as error:
         raise InputError(harmless([str(error)])) from None
