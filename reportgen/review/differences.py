@@ -1,7 +1,6 @@
 """What differs between two audits besides their figures, and what that does to a comparison."""
 
 import hashlib
-import json
 from collections.abc import Callable, Iterator
 from typing import Literal
 
@@ -9,6 +8,7 @@ from reportgen.results.audit import Results
 from reportgen.results.baseline import Difference
 from reportgen.results.history import Subject
 from reportgen.wording import numbers
+from reportgen.wording.prose import setting
 
 Facts = dict[str, str | None]
 
@@ -132,7 +132,7 @@ def _settings(results: Results) -> Facts:
 def _as_text(value: object) -> str:
     if isinstance(value, list):
         return "; ".join(map(_as_text, value))
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return setting(value)
 
 
 def _cut(text: str | None) -> str | None:

@@ -14,6 +14,7 @@ from reportgen.results.lookup import PARITY, base_metric
 from reportgen.review.changes import PAIRED, change
 from reportgen.review.check import label
 from reportgen.wording import numbers
+from reportgen.wording.prose import upper_first
 
 _OPERATORS = {
     ">=": (operator.ge, "at least"),
@@ -143,7 +144,7 @@ def _describe(gate: Condition, key: str | None, results: Results) -> str:
         name = f"the change in {name}"
     if gate.end:
         name = f"the {'lower' if gate.end == 'low' else 'upper'} end of the interval of {name}"
-    return f"{name[0].upper()}{name[1:]} is {_OPERATORS[gate.operator][1]} {limit}"
+    return f"{upper_first(name)} is {_OPERATORS[gate.operator][1]} {limit}"
 
 
 def _rows_named(gate: Condition, results: Results) -> str:

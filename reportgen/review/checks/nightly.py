@@ -16,6 +16,7 @@ from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
 from reportgen.review.differences import BALANCE_GAP, shares_by_label, tables_digest
 from reportgen.stats.intervals import difference, p_of, wilson
 from reportgen.wording.numbers import count, counted, number, percent, significant
+from reportgen.wording.prose import upper_first
 
 RECENT = 7
 # A check that runs every night must be wrong far less often than once in twenty.
@@ -147,10 +148,9 @@ def sudden_drop(results: Results) -> Outcome:
         usual = sorted(then, key=lambda figure: figure.value or 0.0)[(len(then) - 1) // 2]
         gap = difference(now, usual)
         if (gap.value or 0.0) <= -LEAST_DROP and p_of(gap) < RARE:
-            name = label(results, key)
             return Found(
                 "warning",
-                f"{name[0].upper()}{name[1:]} has dropped suddenly",
+                f"{upper_first(label(results, key))} has dropped suddenly",
                 f"It is {shown(results, key, now)}. In the middle one of the recent runs it was "
                 f"{shown(results, key, usual)}, and noise does not explain the gap.",
                 "Find out what changed since the last run, even if the gates still pass.",
