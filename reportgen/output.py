@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
@@ -84,14 +85,17 @@ def _swap_in(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
         kept, displaced = earlier, []
     else:
         kept, displaced = [], [name for name in earlier if name not in files]
-    # A file of the same name that someone else put here is set aside, not overwritten.
-    displaced += [n for n in files if n not in earlier and _differs(folder / n, files[n])]
+    foreign = [n for n in files if n not in earlier and _differs(folder / n, files[n])]
     # Both lists are written first, so that a full disk cannot stop the renames halfway.
     write_durably(staging / "during", _lines({*earlier, *files}))
     write_durably(staging / "after", _lines({*kept, *files}))
 
     for name in displaced:
         move(folder / name, folder / PREVIOUS / name)
+    for name in foreign:
+        # Someone else's file gets a numbered folder, where no later run will overwrite it.
+        places = (folder / PREVIOUS / str(number) / name for number in count(1))
+        move(folder / name, next(place for place in places if not os.path.lexists(place)))
     for emptied in {(folder / name).parent for name in displaced} - {folder}:
         with suppress(OSError):
             emptied.rmdir()

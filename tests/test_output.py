@@ -27,7 +27,7 @@ def test_documents_of_an_earlier_run_move_aside_and_other_files_stay(tmp_path):
         "results.json": b"2",
         "summary.md": b"2",
         "notes.txt": b"mine",
-        "previous/summary.md": b"mine",
+        "previous/1/summary.md": b"mine",
         "previous/report.pdf": b"1",
         "previous/figures/roc.svg": b"1",
     }

@@ -13,6 +13,7 @@ from reportgen.results.gates import Gate
 from reportgen.results.lookup import PARITY, base_metric
 from reportgen.review.changes import PAIRED, change
 from reportgen.review.check import label
+from reportgen.stats.intervals import widened
 from reportgen.wording import numbers
 from reportgen.wording.prose import upper_first
 
@@ -95,7 +96,15 @@ def _judge_change(
         for where, figure in figures.items()
     }
     independent = baseline.overlap == "independent"
-    return _judge_worst(gate, changes, "it has no interval" if independent else PAIRED)
+    # Such a gate fails on any one change beyond noise, and many changes give noise many chances.
+    many_tests = len(changes) > 1 and (gate.end, gate.operator[0]) in (("high", ">"), ("low", "<"))
+    if many_tests:
+        changes = {where: widened(figure, len(changes)) for where, figure in changes.items()}
+    outcome = _judge_worst(gate, changes, "it has no interval" if independent else PAIRED)
+    if many_tests and independent:
+        note = f"the interval is widened to hold for all {len(changes):,} at once"
+        outcome["reason"] = "; ".join(filter(None, (outcome["reason"], note)))
+    return outcome
 
 
 def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str) -> dict[str, Any]:

@@ -91,6 +91,15 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     return estimate(gap, interval, first.n or 0)
 
 
+def widened(figure: Estimate, tests: int) -> Estimate:
+    """The figure with an interval that holds for that many figures at once, by Bonferroni."""
+    if figure.low is None:
+        return figure
+    value, below, above = reach(figure)
+    stretch = NormalDist().inv_cdf(1 - 0.025 / tests) / Z
+    return estimate(value, (value - stretch * below, value + stretch * above), figure.n or 0)
+
+
 def p_of(gap: Estimate) -> float:
     """The p-value of "no difference" that a difference's interval implies."""
     value, below, above = reach(gap)

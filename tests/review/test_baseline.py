@@ -131,3 +131,17 @@ def test_a_run_may_not_overwrite_its_baseline(earlier):
 def test_a_missing_baseline_is_an_error(tmp_path):
     with pytest.raises(InputError, match="cannot be read"):
         audit(BEFORE, baseline=tmp_path / "absent.json")
+
+
+def test_a_change_gate_over_many_slices_is_corrected_for_their_number(tmp_path):
+    before, after = (night(seed, 4000).assign(region=np.arange(4000) % 20) for seed in (1, 2))
+    audit(before, slices="region", out=tmp_path)
+    gate = "accuracy[region].change.high >= 0"
+    every = audit(after, gate, slices="region", baseline=tmp_path).gates[0]
+    one = audit(after, gate.replace("region", every.where), slices="region", baseline=tmp_path)
+    alone = one.gates[0].figure
+    # The normal quantiles at 2.5% / 20 and at 2.5%.
+    assert every.compared - alone.value == pytest.approx(
+        (alone.high - alone.value) * 3.02334 / 1.95996, rel=1e-4
+    )
+    assert "all 20 at once" in every.reason
