@@ -21,7 +21,7 @@ from reportgen.render.embedding import data_uri, svg_uri
 from reportgen.render.pdf import to_pdf
 from reportgen.results.about import About
 from reportgen.results.storage import to_json
-from tests.render.conftest import scored, words
+from tests.render.conftest import LONG, scored, words
 
 COLUMN = 6.7 * 72
 MARGIN = 56
@@ -113,6 +113,13 @@ def test_no_page_ends_with_a_heading_and_its_opening_sentence(documents, any_cas
             # Only the running head and the page number can follow the last line.
             after = page.partition(start)[2]
             assert not re.match(r"Page\d+of\d+|Modelaudit:", after)
+
+
+def test_a_long_class_name_wraps_and_stays_out_of_the_matrix(documents):
+    text = "".join(page_texts(documents.pdf("8 long classes")))
+    matrix = text.partition("Predicted")[2].partition("Right answers")[0]
+    assert LONG in "".join(matrix.split())
+    assert LONG not in matrix
 
 
 def test_the_results_are_attached_byte_for_byte(documents):

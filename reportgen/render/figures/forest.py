@@ -21,6 +21,7 @@ from reportgen.render.figures.style import (
     Pen,
 )
 from reportgen.render.figures.text import fit, number, widest
+from reportgen.render.tables import largest, picked
 from reportgen.results.estimate import Estimate, Figures, MetricInfo
 from reportgen.results.model import Importance
 from reportgen.results.probes import Slice, Slicing
@@ -36,8 +37,7 @@ _OVERALL = replace(SECOND, width=1.1)
 
 def slices(slicing: Slicing, overall: Figures, metrics: dict[str, MetricInfo]) -> Sheet:
     """A panel per metric, with the largest slices in their own order."""
-    ranked = sorted(enumerate(slicing.slices), key=lambda pair: -pair[1].rows)
-    shown = [part for _, part in sorted(ranked[:_MOST_SLICES], key=lambda pair: pair[0])]
+    shown = picked(largest(slicing.slices, _MOST_SLICES), slicing.slices)
     sheet = Sheet(FULL_WIDTH, (_ROW * len(shown) + 48) / POINTS_PER_INCH)
     entries: list[Entry] = [("Slice, 95% interval", POINT), ("All test rows", _OVERALL)]
     if any(part.too_small for part in shown):
