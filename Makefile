@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench studies
+.PHONY: demo test lint bench studies pictures
 
 demo: .venv/.product
 	$(BIN)/reportgen demo
@@ -21,7 +21,13 @@ bench: .venv/.tools
 studies: .venv/.tools
 	$(BIN)/python -m tests.studies.coverage
 	$(BIN)/python -m tests.studies.detection
-	$(BIN)/python -m tests.studies.nightly
+	$(BIN)/python -m tests.studies.nightly gate
+	$(BIN)/python -m tests.studies.nightly findings
+
+# The sample report and the README's picture of it. Needs pdftoppm.
+pictures: demo
+	cp demo/report/report.pdf examples/diabetes/report.pdf
+	pdftoppm -png -singlefile -r 110 examples/diabetes/report.pdf docs/page-one
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,7 @@
 """The command as a user meets it: flags, audit files, messages and exit statuses."""
 
 import csv
+import hashlib
 import inspect
 import json
 import os
@@ -9,8 +10,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import reportgen
 from reportgen.cli.run import run
@@ -186,3 +189,25 @@ def test_predictions_name_their_rows_and_stay_text(command):
     with Path("report/predictions.csv").open(newline="") as file:
         rows = [(r["row"], r["actual"], r["predicted"], r["correct"]) for r in csv.DictReader(file)]
     assert rows == [("1", "'=1+1", "'=1+1", "1"), ("3", "b", "c", "0"), ("4", "c", "c", "1")]
+
+
+def test_the_summary_gives_the_chosen_threshold_and_each_comparison(command, scores):
+    scores.assign(twin=scores.score).to_csv("two.csv", index=False)
+    out = command(
+        "run", "two.csv", *SCORED, "--score", "twin", "--choose-threshold", "recall>=1"
+    ).out
+    assert "Threshold chosen by recall>=1: 0.4\n" in out
+    assert "twin: not distinguishable from score\n" in out
+
+
+def test_a_saved_models_hash_and_an_accepted_finding_are_on_the_page(command, scores):
+    joblib.dump(LogisticRegression().fit(scores[["score"]], scores.label), "m.joblib")
+    scores[:40].to_csv("few.csv", index=False)
+    Path("a.toml").write_text(
+        'data = "few.csv"\ntarget = "label"\nmodels.m = "m.joblib"\n'
+        'accept.small_sample = "A pilot."\n'
+    )
+    assert command("run", "a.toml", "--trust", "--format", "html").status == 0
+    page = Path("report/report.html").read_text("utf-8")
+    assert hashlib.sha256(Path("m.joblib").read_bytes()).hexdigest() in page
+    assert ">Accepted</td>" in page

@@ -14,6 +14,12 @@ from reportgen.results.gates import Gate
 from reportgen.wording import numbers
 
 MOST_FINDINGS = 5
+CONCLUSIONS = {
+    "better": "better than",
+    "worse": "worse than",
+    "indistinguishable": "not distinguishable from",
+    None: "no figure in common with",
+}
 READABLE = ("report.html", "report.pdf", "summary.md")
 """The documents that a failure points to, best first."""
 
@@ -62,6 +68,15 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
     model = results.models[0]
     lines = [f"{model.info.name}, on {numbers.counted(results.split.test.rows, 'test row')}", ""]
     lines += [*_headline_table(results), ""]
+    if model.choice is not None:
+        threshold = numbers.significant(model.choice.threshold, 17)
+        lines += [f"Threshold chosen by {model.choice.rule}: {threshold}", ""]
+    if compared := [
+        f"{other.info.name}: {CONCLUSIONS[other.comparison.conclusion]} {model.info.name}"
+        for other in results.models
+        if other.comparison is not None
+    ]:
+        lines += [*compared, ""]
     counting = [finding for finding in results.findings if finding.accepted is None]
     if counting:
         lines += [f"{f.severity.capitalize()}: {f.title}" for f in counting[:MOST_FINDINGS]]

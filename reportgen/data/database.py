@@ -51,6 +51,8 @@ def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame
     except (SQLAlchemyError, ValueError, TypeError) as error:
         cause = _without_password(str(getattr(error, "orig", None) or error), url)
         place = name if file else f"the {name}"
+        if "password" in cause and url.password is None:
+            cause += f" Put the password in {PASSWORD_VARIABLE}."
         raise InputError(f"The query on {place} failed: {cause}") from None
 
 

@@ -1,10 +1,19 @@
 """Conditions on figures, and how each came out."""
 
+import operator
 from typing import Literal
 
 from reportgen.results.estimate import Estimate, Frozen, Unit
 
 Operator = Literal[">=", "<=", ">", "<", "==", "!="]
+COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 Readings = dict[str, dict[str, Estimate]]
 """The figures that gates name, by name ("recall@0.3", "cv.f1", "recall[region]").

@@ -1,7 +1,6 @@
 """Hold each gate's figure against its limit."""
 
 import math
-import operator
 from typing import Any
 
 from reportgen.conditions import CRITICAL, Condition
@@ -9,7 +8,7 @@ from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Baseline
 from reportgen.results.estimate import Estimate
-from reportgen.results.gates import Gate
+from reportgen.results.gates import COMPARISONS, Gate
 from reportgen.results.lookup import PARITY, base_metric
 from reportgen.review.changes import PAIRED, change
 from reportgen.review.check import label
@@ -17,13 +16,13 @@ from reportgen.stats.intervals import widened
 from reportgen.wording import numbers
 from reportgen.wording.prose import upper_first
 
-_OPERATORS = {
-    ">=": (operator.ge, "at least"),
-    "<=": (operator.le, "at most"),
-    ">": (operator.gt, "above"),
-    "<": (operator.lt, "below"),
-    "==": (operator.eq, "exactly"),
-    "!=": (operator.ne, "not"),
+_IN_WORDS = {
+    ">=": "at least",
+    "<=": "at most",
+    ">": "above",
+    "<": "below",
+    "==": "exactly",
+    "!=": "not",
 }
 _NOT_HELD = "this figure was not measured; make a new baseline with this gate in place"
 
@@ -50,7 +49,7 @@ def holds(gate: Condition, figure: Estimate) -> bool:
         return False
     # 0.75 - 0.8 is a hair below -0.05 in floating point, and should not fail for that.
     level = math.isclose(number, gate.limit, rel_tol=1e-12)
-    return bool(_OPERATORS[gate.operator][0](gate.limit if level else number, gate.limit))
+    return bool(COMPARISONS[gate.operator](gate.limit if level else number, gate.limit))
 
 
 def _compared(gate: Condition, figure: Estimate) -> float | None:
@@ -140,7 +139,7 @@ def _describe(gate: Condition, key: str | None, results: Results) -> str:
     if key is None and (gate.operator, gate.limit) == ("==", 0):
         return "There is no critical finding"
     if key is None:
-        return f"The number of critical findings is {_OPERATORS[gate.operator][1]} {limit}"
+        return f"The number of critical findings is {_IN_WORDS[gate.operator]} {limit}"
     if results.glossary[key].unit == "percent":
         limit = numbers.significant(100 * gate.limit, 10) + (" points" if gate.change else "%")
     name = ("cross-validated " if figure.cv else "") + label(results, key)
@@ -153,7 +152,7 @@ def _describe(gate: Condition, key: str | None, results: Results) -> str:
         name = f"the change in {name}"
     if gate.end:
         name = f"the {'lower' if gate.end == 'low' else 'upper'} end of the interval of {name}"
-    return f"{upper_first(name)} is {_OPERATORS[gate.operator][1]} {limit}"
+    return f"{upper_first(name)} is {_IN_WORDS[gate.operator]} {limit}"
 
 
 def _rows_named(gate: Condition, results: Results) -> str:

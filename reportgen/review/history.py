@@ -60,7 +60,7 @@ def in_brief(results: Results, run_id: str) -> Run:
         effective_rows=sum(results.test_effective_rows),
         shares=dict(commonest[:MOST_SHARES]),
         figures={key: results.models[0].test[key] for key in described},
-        labels={key: info.label for key, info in described.items()},
+        labels={key: info.label + " (macro)" * info.macro for key, info in described.items()},
         percent=tuple(key for key, info in described.items() if info.unit == "percent"),
         tables=tables_digest(results),
         fingerprint=results.fingerprint,

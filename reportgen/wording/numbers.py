@@ -1,13 +1,12 @@
 """Numbers as the report prints them: no more digits than their interval supports."""
 
 import math
-import operator
 import re
 from collections.abc import Iterable
 from statistics import median_low
 
 from reportgen.results.estimate import Estimate, Unit
-from reportgen.results.gates import Gate
+from reportgen.results.gates import COMPARISONS, Gate
 
 DASH = "—"
 MINUS = "−"
@@ -16,14 +15,6 @@ _POINTS = "\N{NO-BREAK SPACE}pts"
 # The fewest and the most decimal places, after a percentage is multiplied by 100.
 _PLACES: dict[Unit, tuple[int, int]] = {"percent": (0, 2), "decimal": (2, 4), "ratio": (0, 3)}
 _ROUNDING_NOISE = 1e-10
-_HOLDS = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
 
 def value(figure: Estimate, unit: Unit) -> str:
@@ -117,7 +108,7 @@ def compared(gate: Gate) -> str:
     text = number(gate.compared, gate.unit, [gate.figure])
     if gate.compared is None:
         return text
-    holds, scale = _HOLDS[gate.operator], 100 if gate.unit == "percent" else 1
+    holds, scale = COMPARISONS[gate.operator], 100 if gate.unit == "percent" else 1
     level = math.isclose(gate.compared, gate.limit, rel_tol=1e-12)
     outcome = holds(gate.limit if level else gate.compared, gate.limit)
     for places in range(len(text.rstrip("%").partition(".")[2]) + 1, 14):

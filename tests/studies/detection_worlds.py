@@ -11,7 +11,11 @@ ENTITY_ROWS = 4
 MODELS = {
     "logistic": {"estimator": "logistic"},
     "forest": {"estimator": "forest", "params": {"n_estimators": 20, "min_samples_leaf": 5}},
-    "boosting": {"estimator": "boosting", "params": {"max_iter": 30, "max_depth": 3}},
+    "boosting": {
+        "estimator": "boosting",
+        # The preset's penalty suits its hundred rounds, and would leave thirty unfinished.
+        "params": {"max_iter": 30, "max_depth": 3, "l2_regularization": 0, "min_samples_leaf": 20},
+    },
     "given": None,
 }
 CHOICES = {

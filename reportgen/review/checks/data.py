@@ -9,7 +9,7 @@ ENOUGH_OF_A_CLASS = 30
 """The coverage study holds intervals to their 95% from this size up."""
 
 
-@check("Could every row be used?")
+@check("Could every row that the settings keep be used?")
 def excluded_rows(results: Results) -> Outcome:
     unusable = [e for e in results.data.exclusions if e.kind not in ("rule", "window") and e.rows]
     rows = sum(exclusion.rows for exclusion in unusable)
@@ -17,11 +17,14 @@ def excluded_rows(results: Results) -> Outcome:
         return None
     share = rows / (rows + results.data.rows_used)
     reasons = "; ".join(f"{e.reason} ({count(e.rows)})" for e in unusable)
+    advice = "Find out why. If such rows differ from the rest, the figures do not hold for them."
+    if all(exclusion.kind == "not_data" for exclusion in unusable):
+        advice = "Nothing, if these are totals, units or notes and not cases."
     return Found(
         "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note",
         f"{counted(rows, 'row')} could not be used",
         f"The figures leave out {percent(share)} of the rows: {reasons}.",
-        "Find out why. If such rows differ from the rest, the figures do not hold for them.",
+        advice,
         {"rows": rows, "share": share},
     )
 
@@ -74,7 +77,9 @@ def small_sample(results: Results) -> Outcome:
     message = f'The test set has {counted(rows, "row")} of "{name}"'
     if round(worth) < rows:
         message += f", which may be worth as few as {counted(round(worth), 'independent row')}"
-    if len(small) > 1:
+    if len(small) == len(sizes) > 1:
+        message += "; both classes are small" if len(sizes) == 2 else "; every class is small"
+    elif len(small) > 1:
         message += f"; {len(small)} of its {len(sizes)} classes are small"
     # With many classes, a few small ones leave the overall figures sound.
     minor = len(results.data.classes) > 2 and len(small) <= len(sizes) / 2
@@ -99,10 +104,10 @@ def class_imbalance(results: Results) -> Outcome:
         return NotRun("there is no threshold, so no accuracy")
     if share == 1:
         return ONE_CLASS
-    if share < 0.85:
+    accuracy = model.test["accuracy"]
+    if share < (0.7 if (accuracy.value or 0.0) < share else 0.85):
         return None
     name = results.data.classes[results.test_shares.index(share)].name
-    accuracy = model.test["accuracy"]
     return Found(
         "note",
         "Accuracy misleads here",
