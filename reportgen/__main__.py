@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 
 
 def start() -> None:
@@ -12,6 +13,8 @@ def start() -> None:
     # By default the collector walks every imported module again and again, and once more on exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A thread that returns from NumPy should not wait long behind one that is importing.
+    sys.setswitchinterval(0.0002)
     from reportgen.cli import main
 
     main()

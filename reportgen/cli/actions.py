@@ -1,5 +1,8 @@
 """What the commands do once their flags are parsed."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,7 +12,9 @@ import typer
 from reportgen.cli.terminal import print_failure, print_summary, progress_bar
 from reportgen.configure import gather, validated
 from reportgen.errors import InputError
+from reportgen.progress import Progress
 from reportgen.publish import publish, write_again
+from reportgen.render.html import warm_up
 from reportgen.results.storage import RESULTS_FILE, read_results
 from reportgen.settings import MODEL_SUFFIXES, Rendering
 
@@ -27,7 +32,9 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
         from reportgen import pipeline
 
         pipeline.check_output(settings)
-        written = publish(*pipeline.run(settings, progress), settings, progress)
+        with _warming_up(settings, progress) as watched:
+            outcome = pipeline.run(settings, watched)
+        written = publish(*outcome, settings, progress)
     if not quiet:
         print_summary(written.results, written.paths)
     if written.results.verdict == "fail":
@@ -75,6 +82,19 @@ def _beside(path: Path) -> Path:
             "Give --out a folder."
         )
     return path.parent
+
+
+@contextmanager
+def _warming_up(how: Rendering, progress: Progress) -> Iterator[Progress]:
+    """Get ready to draw while the statistics run, since NumPy leaves the interpreter free."""
+    with ThreadPoolExecutor(1) as spare:
+
+        def watched(stage: str, done: int, total: int) -> None:
+            if (stage, done) == ("Measuring", 0) and {"html", "pdf"} & set(how.formats):
+                spare.submit(warm_up)
+            progress(stage, done, total)
+
+        yield watched
 
 
 def _named(models: list[str]) -> dict[str, str]:

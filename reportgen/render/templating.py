@@ -48,6 +48,11 @@ def fill(name: str, context: Mapping[str, object], folder: Path | None = None) -
     return escaping.printable(text)
 
 
+def compile_ahead(name: str) -> None:
+    """Have one of the package's own templates ready for `fill`."""
+    _own_environment(PurePosixPath(name).suffix).get_template(name)
+
+
 def check_template(folder: Path | None) -> None:
     """Refuse stray files and bad syntax, which need no results to find."""
     if folder is None:
