@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.special import expit, logit, ndtr, ndtri, softmax
+from scipy import special
 from sklearn import metrics as sk
 
 from reportgen.predictions import Predictions
@@ -76,25 +76,25 @@ class Cell:
 
 
 def posterior(x, prevalence):
-    return expit(logit(prevalence) + APART * (x - APART / 2))
+    return special.expit(special.logit(prevalence) + APART * (x - APART / 2))
 
 
 def three_class_scores(points, prevalence):
     """The negatives fall into two equal classes; each class stands out on its own axis."""
     prior = np.array([(1 - prevalence) / 2, prevalence, (1 - prevalence) / 2])
-    return softmax(APART * points + np.log(prior), axis=1), (APART * points).argmax(axis=1)
+    return special.softmax(APART * points + np.log(prior), axis=1), (APART * points).argmax(axis=1)
 
 
 def true_values(prevalence):
-    grid = ndtri((np.arange(50_000) + 0.5) / 50_000)
+    grid = special.ndtri((np.arange(50_000) + 0.5) / 50_000)
     x, y = np.concatenate([grid, grid + APART]), np.repeat([0, 1], len(grid))
     weights = {"sample_weight": np.where(y, prevalence, 1 - prevalence)}
     score = posterior(x, prevalence)
     flag = score >= prevalence
-    rate = ndtr(APART / 2)
-    area = ndtr(APART / np.sqrt(2))
+    rate = special.ndtr(APART / 2)
+    area = special.ndtr(APART / np.sqrt(2))
     weaker = APART / np.sqrt(1.5)
-    stricter_recall, stricter_fpr = ndtr(APART / 2 - 0.4), ndtr(-APART / 2 - 0.4)
+    stricter_recall, stricter_fpr = special.ndtr(APART / 2 - 0.4), special.ndtr(-APART / 2 - 0.4)
 
     def flagged(recall, fpr):
         return prevalence * recall + (1 - prevalence) * fpr
@@ -121,14 +121,14 @@ def true_values(prevalence):
         "roc_auc": area,
         "average_precision": sk.average_precision_score(y, score, **weights),
         "ks": 2 * rate - 1,
-        "band": ndtr(APART + ndtri(0.2)),
+        "band": special.ndtr(APART + special.ndtri(0.2)),
         "brier": sk.brier_score_loss(y, score, **weights),
         "log_loss": sk.log_loss(y, score, **weights),
         "calibration_slope": 1,
         "calibration_intercept": 0,
         "observed_expected": 1,
-        "auc_difference": area - ndtr(weaker / np.sqrt(2)),
-        "accuracy_difference": rate - ndtr(weaker / 2),
+        "auc_difference": area - special.ndtr(weaker / np.sqrt(2)),
+        "accuracy_difference": rate - special.ndtr(weaker / 2),
         "auc_change": 0,
         "parity_ratio": flagged(stricter_recall, stricter_fpr) / flagged(rate, 1 - rate),
         "odds_difference": max(rate - stricter_recall, 1 - rate - stricter_fpr),
@@ -227,7 +227,7 @@ def cross_validated(sample, noise):
         scores = Predictions(np.flatnonzero(held), None, points[held] @ direction, "higher")
         weight = None if sample.weight is None else sample.weight[held]
         values.append(skill(truth[held], weight, scores))
-        true.append(ndtr(APART * direction[0] / np.sqrt(2)))
+        true.append(special.ndtr(APART * direction[0] / np.sqrt(2)))
     if len(values) < 2:
         return None, None
     return estimate(np.mean(values), nadeau_bengio(values, 1 / 9), 0), np.mean(true)

@@ -1,18 +1,11 @@
-"""How often the nightly gate and findings are wrong, and what a long history costs.
+"""How often the nightly gate and findings are wrong.
 
-python tests/studies/nightly.py gate | findings | cost
+python tests/studies/nightly.py gate | findings
 """
 
 import argparse
-import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections import Counter
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
@@ -20,7 +13,6 @@ import pandas as pd
 
 from reportgen.conditions import parse_gate
 from reportgen.configure import gather
-from reportgen.output import HISTORY_STATE
 from reportgen.pipeline import measure as measure_audit
 from reportgen.predictions import Predictions
 from reportgen.review.changes import change
@@ -96,49 +88,12 @@ def study_findings(histories, seed):
         print(f"{name}, {histories * (NIGHTS - 1)} unchanged nights: {counts}")
 
 
-def study_cost(runs, seed):
-    """CPU seconds of the whole command, the least of five. Old runs are copies of one run."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        truth, scores = nights(seed, 1, 0.85)[0]
-        pd.DataFrame({"label": truth, "score": scores}).to_csv(folder / "s.csv", index=False)
-
-        def timed(*flags, lose=None):
-            if lose:
-                shutil.rmtree(folder / lose, ignore_errors=True)
-            command = [sys.executable, "-m", "reportgen", "run", "s.csv", "--target", "label"]
-            command += ["--score", "score", "--format", "html", "--quiet", *flags]
-            started = sum(os.times()[2:4])
-            subprocess.run(command, cwd=folder, check=True)
-            return sum(os.times()[2:4]) - started
-
-        timed("--history", "long")
-        stored = json.loads((folder / "report" / "results.json").read_text())
-        for number in range(runs):
-            created = (START - timedelta(days=runs - number)).isoformat()
-            entry = stored["history"]["trend"][-1] | {"number": 0, "created": created}
-            stored["history"]["trend"] = [entry] * 30
-            (folder / "long" / f"{number:04}").mkdir()
-            (folder / "long" / f"{number:04}" / "results.json").write_text(json.dumps(stored))
-        cases = {
-            "no history": lambda: timed(),
-            "an empty history": lambda: timed("--history", "empty", lose="empty"),
-            f"{runs} runs, cache lost": lambda: timed(
-                "--history", "long", lose=f"long/{HISTORY_STATE}"
-            ),
-            f"{runs} runs": lambda: timed("--history", "long"),
-        }
-        times = np.array([[case() for case in cases.values()] for _ in range(5)])
-        for case, seconds in zip(cases, times.min(axis=0), strict=True):
-            print(f"{case:<24}{seconds:.2f} s")
-
-
-STUDIES = {"gate": (study_gate, 400), "findings": (study_findings, 10), "cost": (study_cost, 1000)}
+STUDIES = {"gate": (study_gate, 400), "findings": (study_findings, 10)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=STUDIES, nargs="?", default="gate")
-    parser.add_argument("--size", type=int, help="histories, or for cost the runs in the history")
+    parser.add_argument("--size", type=int, help="the number of histories")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     study, size = STUDIES[arguments.study]
