@@ -5,9 +5,10 @@ import logging
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from reportgen.logs import logging_from
 from reportgen.progress import Progress, silent
 from reportgen.results.audit import Results
 from reportgen.results.gates import Gate
@@ -50,15 +51,8 @@ def progress_bar(quiet: bool) -> Iterator[Progress]:
         yield report
 
 
-@contextmanager
-def muted() -> Iterator[None]:
-    logger = logging.getLogger("reportgen")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
+def muted() -> AbstractContextManager[object]:
+    return logging_from("reportgen", logging.ERROR)
 
 
 def print_summary(results: Results, paths: Sequence[Path]) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 from reportgen import __version__
 from reportgen.errors import InputError, missing_extra
+from reportgen.logs import logging_from
 from reportgen.models.workers import Crew
 
 PATIENCE = 5
@@ -49,15 +50,9 @@ def cluster_crew(
 @contextmanager
 def _hushed() -> Iterator[None]:
     """Dask logs every retry, and warns of a table in a task, which here is the point."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="distributed")
-            yield
-    finally:
-        logger.setLevel(level)
+    with logging_from("distributed", logging.CRITICAL + 1), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="distributed")
+        yield
 
 
 def _connect(distributed: Any, address: str, shown: str) -> Any:

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from reportgen.errors import InputError, listed
+from reportgen.logs import logging_from
 from reportgen.results.audit import Results
 from reportgen.results.storage import RESULTS_FILE, to_json
 
@@ -113,17 +114,15 @@ class _Collector(logging.Handler):
 @contextlib.contextmanager
 def _collected_log() -> Iterator[list[logging.LogRecord]]:
     """WeasyPrint's warnings and errors, kept from the caller's own log."""
-    logger, collector = logging.getLogger("weasyprint"), _Collector()
-    level, propagate = logger.level, logger.propagate
-    logger.addHandler(collector)
-    logger.setLevel(logging.WARNING)
-    logger.propagate = False
-    try:
-        yield collector.records
-    finally:
-        logger.removeHandler(collector)
-        logger.setLevel(level)
-        logger.propagate = propagate
+    with logging_from("weasyprint", logging.WARNING) as logger:
+        collector, propagate = _Collector(), logger.propagate
+        logger.addHandler(collector)
+        logger.propagate = False
+        try:
+            yield collector.records
+        finally:
+            logger.removeHandler(collector)
+            logger.propagate = propagate
 
 
 def _finish(records: list[logging.LogRecord], document: Any, pdf: Any) -> None:

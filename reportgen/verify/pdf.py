@@ -9,6 +9,7 @@ from pypdf import PageObject, PdfReader
 from pypdf.generic import ArrayObject, DictionaryObject, IndirectObject, StreamObject
 
 from reportgen.errors import InputError
+from reportgen.logs import logging_from
 from reportgen.results.storage import RESULTS_FILE
 from reportgen.verify.text import first_change
 
@@ -96,14 +97,10 @@ def _is_page(item: object) -> bool:
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
     # pypdf's complaints quote the file, and it raises almost anything on a damaged one.
-    logger = logging.getLogger("pypdf")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
     try:
-        yield
+        with logging_from("pypdf", logging.CRITICAL):
+            yield
     except Exception:
         raise InputError(
             f"{name} cannot be read as a PDF: it is damaged or locked. Ask for the original."
         ) from None
-    finally:
-        logger.setLevel(level)

@@ -9,31 +9,19 @@ import io
 import logging
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from reportgen.logs import logging_from
 from reportgen.render.figures.plot import HALF_HEIGHT, HALF_WIDTH, POINTS_PER_INCH, Plot
 from reportgen.render.figures.style import FONTS, INK, TEXT, WHITE, Dot, Fill, Pen
 
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hide notices about the home folder, the font cache and the user's matplotlibrc."""
-    logger = logging.getLogger("matplotlib")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
-
-
-with _quiet():
+# Hides notices about the home folder, the font cache and the user's matplotlibrc.
+with logging_from("matplotlib", logging.ERROR):
     import matplotlib
     from matplotlib.backend_bases import GraphicsContextBase
     from matplotlib.backends.backend_svg import RendererSVG
