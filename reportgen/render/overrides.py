@@ -11,6 +11,9 @@ from jinja2 import BaseLoader, Environment, TemplateNotFound, TemplateRuntimeErr
 from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.render.embedding import MEDIA_TYPES, data_uri
 
+BUILT_IN = "builtin"
+"""Under this prefix, an overriding template reaches the one that it replaces."""
+
 _NOTES = re.compile(r"(readme|licen[cs]e|copying|ofl)\b|thumbs\.db$|.*~$", re.IGNORECASE)
 
 

@@ -1,12 +1,12 @@
 """Fills a template in Jinja's sandbox, from the package or from a user's folder."""
 
+import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from jinja2 import (
-    BaseLoader,
     ChoiceLoader,
     Environment,
     PackageLoader,
@@ -14,18 +14,18 @@ from jinja2 import (
     StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
+    pass_context,
 )
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.render import escaping
 from reportgen.render.filters import FILTERS
-from reportgen.render.overrides import FolderLoader, embed, overriding
-
-BUILT_IN = "builtin"
-"""Under this prefix, an overriding template reaches the one that it replaces."""
+from reportgen.render.outline import outline
+from reportgen.render.overrides import BUILT_IN, FolderLoader, embed, overriding
 
 _PACKAGE = PackageLoader("reportgen.templates", "")
+_PARTIAL = re.compile(r"sections/[^/]+\.html")
 _ESCAPES = {".html": None, ".md": escaping.for_markdown, ".xml": escaping.for_xml}
 
 
@@ -36,7 +36,7 @@ def fill(name: str, context: Mapping[str, object], folder: Path | None = None) -
         return escaping.printable(_own_environment(suffix).get_template(name).render(context))
     names = overriding(folder, template_names())
     try:
-        text = _environment(suffix, folder).get_template(name).render(context)
+        text = _environment(suffix, folder, names).get_template(name).render(context)
     except InputError:
         raise
     except Exception as error:
@@ -76,15 +76,14 @@ def template_names() -> list[str]:
 
 @cache
 def _own_environment(suffix: str) -> Environment:
-    return _environment(suffix, None)
+    return _environment(suffix)
 
 
-def _environment(suffix: str, folder: Path | None) -> Environment:
-    loader: BaseLoader = _PACKAGE
-    if folder:
-        loader = ChoiceLoader([PrefixLoader({BUILT_IN: _PACKAGE}), FolderLoader(folder), _PACKAGE])
+def _environment(suffix: str, folder: Path | None = None, names: Iterable[str] = ()) -> Environment:
+    """`names` are the templates of the folder."""
+    theirs = [FolderLoader(folder)] if folder else []
     environment = ImmutableSandboxedEnvironment(
-        loader=loader,
+        loader=ChoiceLoader([PrefixLoader({BUILT_IN: _PACKAGE}), *theirs, _PACKAGE]),
         autoescape=True,
         finalize=_ESCAPES[suffix],
         undefined=StrictUndefined,
@@ -95,6 +94,8 @@ def _environment(suffix: str, folder: Path | None) -> Environment:
         auto_reload=False,
     )
     environment.filters.update(FILTERS, embed=partial(embed, folder))
+    partials = {name for name in (*template_names(), *names) if _PARTIAL.fullmatch(name)}
+    environment.globals["declared_sections"] = pass_context(partial(outline, partials))
     return environment
 
 

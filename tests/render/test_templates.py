@@ -39,6 +39,39 @@ def test_one_partial_is_replaced_and_the_rest_stay(render):
     assert "Confusion matrix" in text
 
 
+def headings(page):
+    return re.findall(r'<h2><span class="mark">(\d+) </span>([^<]+)', page)
+
+
+def test_a_partial_that_declares_itself_is_a_numbered_section(render):
+    ours = '{% set section = dict(place=45, heading="Policy") %}<p>{{ data.rows_used }} loans</p>'
+    page = render({"sections/_policy.html": ours, "sections/_piece.html": "<p>No section</p>"})
+    numbers, titles = zip(*headings(page), strict=True)
+    assert titles[titles.index("Data") + 1 :][:2] == ("Policy", "Confusion matrix")
+    assert list(map(int, numbers)) == list(range(1, len(titles) + 1))
+    assert "600 loans" in words(page)
+    assert "No section" not in page
+
+
+def test_a_section_that_does_not_apply_is_not_run_and_the_methods_say_why(render):
+    declared = 'dict(place=1, heading="Folds", when=model.cv, otherwise="there are none")'
+    page = render(
+        {"sections/_folds.html": f"{{% set section = {declared} %}}{{{{ model.cv.mean }}}}"}
+    )
+    assert "Folds: there are none." in words(page)
+
+
+def test_an_override_may_move_and_rename_its_section(render):
+    page = render({"sections/glossary.html": '{% set section = dict(place=1, heading="Words") %}'})
+    assert headings(page)[0] == ("1", "Words")
+    assert "Glossary" not in words(page)
+
+
+def test_a_declaration_with_an_unknown_key_names_its_file(render, folder):
+    with pytest.raises(InputError, match=r"_ours.html, line 2: .*'haeding'"):
+        render({"sections/_ours.html": '\n{% set section = dict(place=1, haeding="Ours") %}'})
+
+
 def test_a_folder_with_no_template_changes_nothing(render, documents):
     assert render({"README.md": "", ".hidden": ""}) == documents.html("labels")
 
