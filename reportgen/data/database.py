@@ -1,6 +1,7 @@
 """A query's rows, fetched read-only and without giving the password away."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -19,10 +20,13 @@ BATCH_ROWS = 100_000
 READ_ONLY = {
     "sqlite": "PRAGMA query_only = ON",
     "postgresql": "SET TRANSACTION READ ONLY",
-    "mysql": "START TRANSACTION READ ONLY",
-    "mariadb": "START TRANSACTION READ ONLY",
+    # DROP and TRUNCATE would end a read-only transaction, and then run.
+    "mysql": "SET SESSION TRANSACTION READ ONLY",
+    "mariadb": "SET SESSION TRANSACTION READ ONLY",
     "oracle": "SET TRANSACTION READ ONLY",
 }
+AT_IN_PASSWORD = re.compile(r"://[^:/]*:[^@]*@.*@|[?&]password=[^&]*@")
+"""SQLAlchemy would take what follows that @ for the host, look it up and name it in an error."""
 
 
 def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame]:
@@ -68,7 +72,7 @@ def _url(location: str) -> "URL":
         url = make_url(location)
     except (ArgumentError, ValueError):
         raise malformed from None
-    if "@" in (url.host or ""):
+    if AT_IN_PASSWORD.search(location):
         raise malformed
     if file := sqlite_file(location):
         if not file.is_file():

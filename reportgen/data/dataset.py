@@ -20,6 +20,8 @@ class SavedInputs:
     classes: tuple[str, ...]
     words: frozenset[str] | None = None
     """The text that it was fitted or set up with. None if it does not list its categories."""
+    text_columns: frozenset[str] = frozenset()
+    """The features that it is known to take as text, even where they look like numbers."""
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,14 @@ def open_inputs(role: TableRole, settings: Settings, wanted: Sequence[str]) -> l
     def single(opened: Opened, name: str, source: Source | Callable[[], Source]) -> Input:
         return Input(role, opened, Header(column_names(opened.header), name), source)
 
+    def piped(read: Callable[[], bytes], name: str, recorded: str) -> Input:
+        """Standard input, or a pipe as from a shell's <(...), can be read only once."""
+        with reading(name, settings):
+            content = read()
+            opened = _open_piped(content, name, settings, wanted)
+        digest = hashlib.sha256(content).hexdigest()
+        return single(opened, name, Source(role=role, kind="stdin", name=recorded, sha256=digest))
+
     table = settings.data if role == "data" else settings.train
     if isinstance(table, pd.DataFrame):
         name = "The DataFrame" if role == "data" else "The training DataFrame"
@@ -77,25 +85,16 @@ def open_inputs(role: TableRole, settings: Settings, wanted: Sequence[str]) -> l
         source = Source(role=role, kind="database", name=name, sha256="")
         return [single(open_frame(frame), "The query's result", source)]
     if location == STDIN:
-        content = sys.stdin.buffer.read()
-        digest = hashlib.sha256(content).hexdigest()
-        source = Source(role=role, kind="stdin", name="standard input", sha256=digest)
-        with reading("Standard input", settings):
-            opened = _open_piped(content, "Standard input", settings, wanted)
-        return [single(opened, "Standard input", source)]
+        return [piped(sys.stdin.buffer.read, "Standard input", "standard input")]
     inputs = []
     for path in _files(location):
         name = public_name(path, settings.root)
-        with reading(name, settings):
-            if path.is_file():
+        if path.is_file():
+            with reading(name, settings):
                 opened = _open_file(path, name, settings, wanted)
-                inputs.append(single(opened, name, partial(file_source, path, role, settings.root)))
-            else:
-                # A pipe, as from a shell's <(...), can be read only once.
-                content = path.read_bytes()
-                digest = hashlib.sha256(content).hexdigest()
-                source = Source(role=role, kind="stdin", name=name, sha256=digest)
-                inputs.append(single(_open_piped(content, name, settings, wanted), name, source))
+            inputs.append(single(opened, name, partial(file_source, path, role, settings.root)))
+        else:
+            inputs.append(piped(path.read_bytes, name, name))
     return inputs
 
 
@@ -121,16 +120,6 @@ def reading(name: str, settings: Settings) -> Iterator[None]:
             raise InputError(
                 f"{name} has a row of several megabytes. Look for a quotation mark that is never "
                 "closed, or save the table as Parquet."
-            ) from None
-        if changed := re.search(r"Column\(/(.*)\) changed from (\w+) to (\w+)", str(error)):
-            field, before, after = changed.groups()
-            raise InputError(
-                f'{name}: the field "{field}" changes from {before} to {after}. Give it one type '
-                "in every line, with null for a gap, or save the table as CSV."
-            ) from None
-        if "Column() changed from object to array" in str(error):
-            raise InputError(
-                f"{name} holds a JSON array. Save it with one object per line."
             ) from None
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(f"{name} cannot be read: {cause.rstrip('.')}.") from None
@@ -167,9 +156,9 @@ def _open_file(path: Path, name: str, settings: Settings, wanted: Sequence[str])
     content = pa.py_buffer(_unpacked(path, name)) if suffix in ARCHIVES else str(path)
     stream = partial(_as_utf8, content, CODECS.get(suffix), settings.encoding)
     inner = Path(path.stem).suffix.lower() if suffix in {*CODECS, *ARCHIVES} else suffix
-    return (
-        open_json_lines(stream()) if inner in JSON_LINES else open_delimited(stream, name, wanted)
-    )
+    if inner in JSON_LINES:
+        return open_json_lines(stream(), name)
+    return open_delimited(stream, name, wanted)
 
 
 def _open_piped(content: bytes, name: str, settings: Settings, wanted: Sequence[str]) -> Opened:
@@ -177,7 +166,7 @@ def _open_piped(content: bytes, name: str, settings: Settings, wanted: Sequence[
         content = gzip.decompress(content)
     stream = partial(_as_utf8, pa.py_buffer(content), None, settings.encoding)
     if content.startswith(b'{"'):
-        return open_json_lines(stream())
+        return open_json_lines(stream(), name)
     return open_delimited(stream, name, wanted)
 
 

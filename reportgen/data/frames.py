@@ -1,7 +1,11 @@
 """Tables that come with types: DataFrames, Parquet and JSON Lines."""
 
 import hashlib
-from collections.abc import Sequence
+import io
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.table import Opened
+from reportgen.errors import InputError
 
 
 def open_frame(frame: pd.DataFrame) -> Opened:
@@ -32,12 +37,36 @@ def open_parquet(path: Path) -> Opened:
     return Opened(names, fetch)
 
 
-def open_json_lines(stream: pa.NativeFile) -> Opened:
+def open_json_lines(stream: pa.NativeFile, name: str) -> Opened:
     import pyarrow.json
 
     with stream:
-        table = pyarrow.json.read_json(stream)
+        content = stream.read()
+    try:
+        table = pyarrow.json.read_json(pa.BufferReader(content))
+    except pa.ArrowInvalid:
+        # Arrow is much the quicker, but takes only one type per field.
+        return open_frame(pd.DataFrame(_json_objects(content, name), dtype=object))
     return Opened(table.column_names, lambda positions: [_plain(table[at]) for at in positions])
+
+
+def _json_objects(content: bytes, name: str) -> list[dict[str, Any]]:
+    objects = []
+    for number, line in enumerate(io.BytesIO(content), start=1):
+        if not line.strip():
+            continue
+        try:
+            value = json.loads(line)
+        except json.JSONDecodeError:
+            value = None
+        if not isinstance(value, dict):
+            raise InputError(
+                f"{name}, line {number} is not a JSON object. Save it with one object per line."
+            )
+        objects.append(value)
+    if not objects:
+        raise InputError(f"{name} is empty.")
+    return objects
 
 
 def values_hash(columns: dict[str, pa.ChunkedArray]) -> str:
@@ -58,12 +87,22 @@ def _from_pandas(series: "pd.Series[Any]") -> pa.ChunkedArray:
         kind = series.cat.categories.inferred_type
         if kind not in ("string", "integer", "floating", "boolean"):
             series = series.astype(object) if kind.startswith("mixed") else _named(series)
-    try:
-        values = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        # Objects of several types, such as 1 beside "1", are read as a CSV would spell them.
-        values = pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
-    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+    if not _mixes_dates(series):
+        with suppress(pa.ArrowException, OverflowError, TypeError):
+            values = pa.array(series, from_pandas=True)
+            return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+    # Objects of several types, such as 1 beside "1", are read as a CSV would spell them.
+    return pa.chunked_array([_spelt(series.astype(object).where(series.notna(), None))])
+
+
+def _mixes_dates(series: "pd.Series[Any]") -> bool:
+    """After a date, Arrow would take a number for another date, and cut a time down to its day."""
+    kinds = set(map(type, series.dropna())) if series.dtype == object else set()
+    return len(kinds) > 1 and any(issubclass(kind, date) for kind in kinds)
+
+
+def _spelt(cells: Iterable[object]) -> pa.Array:
+    return pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
 
 
 def _named(series: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -75,6 +114,11 @@ def _plain(values: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = values.type
     if pa.types.is_float16(kind):
         return values.cast(pa.float32())
+    if pa.types.is_decimal(kind) and kind.scale == 0:
+        # As floats, long ids would merge.
+        with suppress(pa.ArrowInvalid):
+            return values.cast(pa.int64())
+        return values.cast(pa.string())
     if pa.types.is_decimal(kind):
         # Arrow's direct cast can miss the nearest float.
         return values.cast(pa.string()).cast(pa.float64())
@@ -94,8 +138,8 @@ def _plain(values: pa.ChunkedArray) -> pa.ChunkedArray:
     )
     if any(test(kind) for test in usable):
         return values
-    try:
-        return values.cast(pa.string())
-    except pa.ArrowException:
-        cells = [None if cell is None else str(cell) for cell in values.to_pylist()]
-        return pa.chunked_array([cells], pa.string())
+    # Arrow would read a UUID's bytes as text.
+    if kind != pa.uuid():
+        with suppress(pa.ArrowException):
+            return values.cast(pa.string())
+    return pa.chunked_array([_spelt(values.to_pylist())])

@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.data.dates import checked_dates, is_dated, read_dates
 from reportgen.data.labels import NUMBER, known_pair, match, read_labels
-from reportgen.data.numbers import as_printed, read_numbers
+from reportgen.data.numbers import EXACT_INTEGERS, as_printed, read_numbers
 from reportgen.data.table import Column, Mask, is_number
 from reportgen.errors import InputError
 
@@ -27,7 +27,6 @@ RULE = re.compile(
     rf"""\s*(?P<value>{QUOTED}|[^<>=!"'`\s](?:[^<>=]*[^<>=\s])?)\s*"""
 )
 CONJUNCTION = r" (and|or|AND|OR|&&?|\|\|?) "
-EXACT_INTEGERS = 2**53
 
 
 @dataclass(frozen=True)

@@ -22,17 +22,17 @@ def saved_frame(table: Table, columns: Sequence[str], model: SavedInputs) -> pd.
     """NA among text is a category if the model may know it as one, and otherwise a gap."""
     gaps = frozenset() if model.words is None else PANDAS_GAPS - model.words
     values = {
-        own: _as_pandas_reads(table.column(name), gaps)
+        own: _as_pandas_reads(table.column(name), gaps, own in model.text_columns)
         for own, name in zip(model.features or columns, columns, strict=True)
     }
     return pd.DataFrame(values, index=pd.RangeIndex(len(table.rows)), copy=False)
 
 
-def _as_pandas_reads(column: Column, gaps: frozenset[str]) -> "pd.Series[Any]":
+def _as_pandas_reads(column: Column, gaps: frozenset[str], as_text: bool) -> "pd.Series[Any]":
     series: pd.Series[Any] | None
     if column.style.typed or not is_text(column.values):
         series = column.values.to_pandas()
-    elif (series := _parsed(column)) is None:
+    elif as_text or (series := _parsed(column)) is None:
         text = column.values.to_pandas()
         series = text.mask(text.isin(gaps))
     # Imputers know NaN as a gap, but not None.

@@ -7,6 +7,7 @@ import pyarrow as pa
 from reportgen.data.identifiers import is_row_id
 from reportgen.data.kinds import Typed, categories, typed
 from reportgen.data.labels import read_labels
+from reportgen.data.numbers import EXACT_INTEGERS
 from reportgen.data.table import Table
 from reportgen.errors import InputError
 
@@ -24,6 +25,9 @@ def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
     found = typed(column, date_format)
     if found.values.isna().all():
         # With no number beside it, NA is a name such as North America's.
+        return Typed("category", categories(read_labels(column)))
+    if found.kind == "number" and found.values.abs().max() >= EXACT_INTEGERS:
+        # These are codes, which floats would merge.
         return Typed("category", categories(read_labels(column)))
     if found.kind not in NAMED_AS:
         return found

@@ -232,3 +232,9 @@ def test_a_saved_model_finds_a_column_whose_spaces_it_turned_into_underscores(re
 )
 def test_bands_with_open_ends_are_in_order(bands, feature):
     assert list(feature(bands[::-1] * 2).features.x.cat.categories) == bands
+
+
+def test_slices_by_long_codes_stay_apart(read, scored):
+    shops = ["9007199254740992", "9007199254740993"] * 20
+    dataset = read(scored.assign(shop=shops).to_csv(index=False), scores="s", slices="shop")
+    assert dataset.slices["shop"].tolist() == shops

@@ -1,4 +1,4 @@
-"""Queries: SQLite always, and PostgreSQL when a server is named."""
+"""Queries: SQLite always, and PostgreSQL and MySQL when a server is named."""
 
 import os
 import socket
@@ -7,7 +7,7 @@ import traceback
 from contextlib import closing
 
 import pytest
-from sqlalchemy import create_engine, make_url
+from sqlalchemy import NullPool, create_engine, make_url
 
 from reportgen.errors import InputError
 
@@ -101,3 +101,51 @@ def test_the_password_is_in_no_error(form, read):
         with pytest.raises(InputError) as caught:
             read(form.format(secret=secret, port=reserved.getsockname()[1]), sql="select 1")
     assert secret not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:a@127.0.0.1:{port}/b@127.0.0.1/db",
+        "postgresql://me:a@127.0.0.1:{port}?b@127.0.0.1/db",
+        "postgresql://me@127.0.0.1:{port}/db?password=a@127.0.0.1:{port}",
+    ],
+)
+def test_the_end_of_a_password_is_not_taken_for_the_host(url, refusal):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        message = refusal(url.format(port=reserved.getsockname()[1]), sql="select 1")
+    assert "Percent-encode any @" in message
+
+
+def test_postgres_types_keep_their_values(postgres_url, read):
+    sql = """
+        select n > 2 as y, n / 8.0 as s, (9007199254740991 + n)::numeric(20) as who,
+            '2024-01-01 00:30+02'::timestamptz + n * interval '1 hour' as seen,
+            ('00000000-0000-0000-0000-00000000004' || n % 2)::uuid as shop
+        from generate_series(1, 4) n"""
+    dataset = read(postgres_url, sql=sql, scores="s", group="who", time="seen", slices="shop")
+    assert dataset.truth.tolist() == [0, 0, 1, 1]
+    assert dataset.given[0].test.scores.tolist() == [0.125, 0.25, 0.375, 0.5]
+    assert dataset.summary.entities == 4
+    assert dataset.summary.period.start == "2023-12-31T23:30:00"
+    assert dataset.slices["shop"][0] == "00000000-0000-0000-0000-000000000041"
+
+
+def test_an_infinite_decimal_is_located(postgres_url, refusal):
+    sql = "select * from (values (0, 0.5), (1, 'Infinity'::numeric)) as t (y, s)"
+    assert 'row 2, column "s": "Infinity" is infinite' in refusal(postgres_url, sql=sql, scores="s")
+
+
+@pytest.mark.parametrize("statement", ["delete from", "truncate table", "drop table"])
+def test_a_query_cannot_write_to_mysql(statement, scored, read, refusal):
+    if not (url := os.environ.get("REPORTGEN_TEST_MYSQL")):
+        pytest.skip("REPORTGEN_TEST_MYSQL does not name a MySQL database")
+    engine, table = create_engine(url, poolclass=NullPool), f"reportgen_{os.getpid()}"
+    scored.to_sql(table, engine)
+    try:
+        assert "READ ONLY" in refusal(url, sql=f"{statement} {table}", scores="s")
+        assert read(url, sql=f"select * from {table}", scores="s").summary.rows_used == 40
+    finally:
+        with engine.begin() as connection:
+            connection.exec_driver_sql(f"drop table if exists {table}")

@@ -5,6 +5,8 @@ import io
 import random
 import sys
 import zipfile
+from datetime import date, datetime
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
@@ -274,7 +276,8 @@ def test_a_nul_byte_is_located(refusal):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b'{"y": 1, "s": 0.5}\n{"y": "0", "s": 0.1}\n', '"y" changes from number to string'),
+        (b'{"y": 1, "s": 0.5}\n\n{"y": 0, "s"\n', "line 3 is not a JSON object"),
+        (b"", "is empty"),
         (b'[{"y": 1, "s": 0.5}]', "one object per line"),
     ],
 )
@@ -316,3 +319,33 @@ def test_a_zip_that_cannot_be_unpacked_is_named(damage, refusal, scored):
     first_block, flags = content.index(b"t.csv") + 5, content.rindex(b"PK\x01\x02") + 8
     content[first_block if damage == "contents" else flags] |= 0b111
     assert "t.zip" in refusal(bytes(content), name="t.zip", scores="s")
+
+
+def test_json_lines_may_change_a_fields_type(read):
+    lines = (
+        '\ufeff{"y": 1, "s": 0.5, "who": 9007199254740993, "extra": [1]}\n'
+        '{"y": "1", "s": "0.25", "who": 9007199254740992, "extra": "none"}\n\n'
+        '{"y": 0.0, "s": 1e-7, "who": "9007199254740993"}\n'
+        '{"y": null, "s": 1, "who": null}\n'
+    )
+    dataset = read(lines, name="t.jsonl", scores="s", group="who")
+    assert dataset.truth.tolist() == [1, 1, 0]
+    assert dataset.given[0].test.scores.tolist() == [0.5, 0.25, 1e-7]
+    assert dataset.entity.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("first", [2**53, 10**25])
+def test_long_decimal_ids_stay_distinct(first, read, scored):
+    table = scored.assign(who=[Decimal(first + row // 2) for row in range(40)])
+    assert read(table, scores="s", group="who").summary.entities == 20
+
+
+def test_a_time_among_dates_keeps_its_hour(read):
+    seen = [date(2024, 1, 1), datetime(2024, 1, 1, 5)]
+    table = pd.DataFrame({"y": [0, 1], "s": [0.1, 0.9], "seen": seen})
+    assert read(table, scores="s", time="seen").summary.period.end == "2024-01-01T05:00:00"
+
+
+def test_a_number_among_dates_is_not_a_day_since_1970(refusal):
+    table = pd.DataFrame({"y": [0, 1] * 5, "s": 0.5, "seen": [date(2024, 1, 1)] * 9 + [45_000]})
+    assert '"45000" is not a date' in refusal(table, scores="s", time="seen")
