@@ -101,7 +101,8 @@ def _ask(estimator: Any, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
     if hasattr(estimator, "predict_proba"):
         return named, estimator.predict_proba(inputs), "probability"
     # One-versus-one margins belong to pairs of classes, and rank no single class.
-    paired = getattr(last, "decision_function_shape", None) == "ovo" and len(last.classes_) > 2
+    best = final_step(getattr(last, "best_estimator_", last))
+    paired = getattr(best, "decision_function_shape", None) == "ovo" and len(best.classes_) > 2
     if hasattr(estimator, "decision_function") and not paired:
         return named, estimator.decision_function(inputs), "higher"
     return named, None, None

@@ -1,29 +1,41 @@
-"""Send fits to an existing Dask cluster, through joblib's backend."""
+"""Send fits to an existing Dask cluster."""
 
 import logging
+import operator
 import pickle
 import re
+import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
-from reportgen import __version__
 from reportgen.errors import InputError, missing_extra
 from reportgen.logs import logging_from
-from reportgen.models.workers import Crew
+from reportgen.models.import_paths import LIBRARIES
+from reportgen.models.problems import gist
+from reportgen.models.workers import Task, one_thread, run_task
+
+Runner = Callable[[Sequence[Task]], Iterator[Any]]
+"""Gives each task's result, in order."""
 
 PATIENCE = 5
 """Seconds to wait for the scheduler, and then for its first worker."""
 
+_DECIDE_FIGURES = ("reportgen", "numpy", "scipy", "pandas", *LIBRARIES)
+_TURN = threading.Lock()
+
 
 @contextmanager
-def cluster_crew(
+def cluster_runner(
     address: str | None, tables: Sequence[object], threads: bool
-) -> Iterator[Crew | None]:
-    """The cluster as a crew that already holds the tables; None without an address."""
+) -> Iterator[Runner | None]:
+    """Runs tasks on the cluster, which already holds the tables; None without an address."""
     if address is None:
         yield None
         return
@@ -33,9 +45,15 @@ def cluster_crew(
         raise missing_extra("cluster", "--cluster") from None
     shown = re.sub(r"[^/]*@", "", address)
     with _hushed(), _connect(distributed, address, shown) as client:
-        _check_workers(client, shown)
         try:
-            yield Crew(-1, threads, _backend(client, tables))
+            _check_workers(client, shown)
+            distinct = {id(table): table for table in tables}
+            held = {key: _send(client, table) for key, table in distinct.items()}
+            yield partial(_run_tasks, client, held, threads)
+        except ImportError as error:
+            raise InputError(
+                f"A worker of {shown} lacks the model's code: {gist(error)} Install it there."
+            ) from None
         except distributed.KilledWorker:
             raise InputError(
                 f"One fit brought down several workers of {shown}, most often for lack of "
@@ -73,46 +91,49 @@ def _check_workers(client: Any, shown: str) -> None:
             f"The Dask scheduler at {shown} has no workers. Start some with: dask worker {shown}"
         ) from None
 
-    # Defined here so that it travels by value, to workers that may lack reportgen.
-    def installed() -> tuple[str, ...]:
-        from importlib.metadata import PackageNotFoundError, version
-
-        try:
-            return version("reportgen"), version("scikit-learn")
-        except PackageNotFoundError:
-            return ()
-
-    here = __version__, import_module("sklearn").__version__
-    if any(there != here for there in client.run(installed).values()):
-        raise InputError(
-            f"Every worker of {shown} needs reportgen {here[0]} and scikit-learn {here[1]}, as "
-            "this machine has. Install them there, so that the figures equal a local run's."
-        )
+    for module in filter(sys.modules.__contains__, _DECIDE_FIGURES):
+        name = f"{module}:__version__"
+        here = resolve_name(name)
+        if any(
+            there != here for there in client.run(resolve_name, name, on_error="return").values()
+        ):
+            raise InputError(
+                f"Every worker of {shown} needs {module} {here}, as this machine has. "
+                "Install it there, so that the figures equal a local run's."
+            )
 
 
-def _backend(client: Any, tables: Sequence[object]) -> Any:
+def _send(client: Any, value: object) -> Any:
+    """The value as the result of a task, which unlike scattered data outlives its worker.
+
+    It travels as bytes, so the scheduler needs none of the code that defines it.
+    """
     import cloudpickle
-    from joblib._dask import DaskDistributedBackend
 
-    class Backend(DaskDistributedBackend):  # type: ignore[misc]
-        def effective_n_jobs(self, n_jobs: int) -> int:
-            # With one, joblib would run the tasks here.
-            return max(2, int(super().effective_n_jobs(n_jobs)))
+    try:
+        content = cloudpickle.dumps(value)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"A model cannot be sent to the cluster: {gist(error)} Leave --cluster out."
+        ) from None
+    return client.submit(pickle.loads, content, pure=False)
 
-        def submit(self, func: Any, callback: Callable[[Any], None]) -> Any:
-            # joblib waits for ever on a task that Dask itself gives up on, unless it is told.
-            def pass_on(done: Future[Any]) -> None:
-                if (error := done.exception()) is not None:
-                    callback(error)
 
-            future = super().submit(func, callback)
-            future.add_done_callback(pass_on)
-            return future
+def _run_tasks(
+    client: Any, held: dict[int, Any], threads: bool, tasks: Sequence[Task]
+) -> Iterator[Any]:
+    futures = []
+    for function, table, *arguments in tasks:
+        call = _send(client, partial(_on_worker, function, arguments, threads))
+        futures.append(client.submit(operator.call, call, held[id(table)], pure=False))
+    return (future.result() for future in futures)
 
-    backend = Backend(client=client)
-    # Scattered data dies with the workers that hold it. The result of a task can be made again.
-    backend.data_futures = {
-        key: client.submit(pickle.loads, cloudpickle.dumps(table), pure=False)
-        for key, table in {id(table): table for table in tables}.items()
-    }
-    return backend
+
+def _on_worker(
+    function: Callable[..., Any], arguments: list[Any], threads: bool, table: object
+) -> Any:
+    # Never lifted, or one task's end would lift it for those in the worker's other threads.
+    # Dask's own default is the same limit.
+    one_thread()
+    with nullcontext() if threads else _TURN:
+        return run_task(function, table, *arguments)

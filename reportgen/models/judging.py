@@ -31,6 +31,7 @@ def judge_saved(
     name = saved.info.name
     table = Frame(_with_categories(dataset.saved_features[name], saved.estimator))
     _check_width(saved, table)
+    _check_numbering(saved, dataset)
     model = Fitted(
         estimator=saved.estimator,
         classes=pd.Index(list(saved.estimator.classes_)),
@@ -85,4 +86,16 @@ def _check_width(saved: SavedModel, table: Frame) -> None:
             f'Model "{saved.info.name}" takes {expected:,} columns and does not know their names, '
             f"and the table offers {len(table.names):,}: {listed(table.names)}. "
             "Name its columns with --feature, in the order that it was trained on."
+        )
+
+
+def _check_numbering(saved: SavedModel, dataset: Dataset) -> None:
+    """Networks and XGBoost number the classes from 0, whatever the table calls them."""
+    count = len(saved.inputs.classes)
+    from_zero = saved.inputs.classes == tuple(map(str, range(count)))
+    present = {entry.label for entry in dataset.summary.classes if entry.rows}
+    if from_zero and "0" not in present and str(count) in present:
+        raise InputError(
+            f'Model "{saved.info.name}" numbers its classes from 0 to {count - 1}, but '
+            f'"{dataset.summary.target}" has a {count} and no 0. Use the same labels in both.'
         )

@@ -1,5 +1,7 @@
 """Run a classifier that was exported to ONNX."""
 
+import math
+import os
 from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import missing_extra
+from reportgen.errors import listed, missing_extra
 from reportgen.results.model import ScoreKind
 
 _TYPES: dict[str, Any] = {
+    "tensor(float16)": np.float16,
     "tensor(float)": np.float32,
     "tensor(double)": np.float64,
     "tensor(int64)": np.int64,
@@ -19,7 +22,7 @@ _TYPES: dict[str, Any] = {
     "tensor(bool)": np.bool_,
     "tensor(string)": object,
 }
-_SCORE_TYPES = ("tensor(float)", "tensor(double)")
+_FLOATS = ("tensor(float16)", "tensor(float)", "tensor(double)")
 _CLASS_LIST = "class_labels"
 """The output that skl2onnx adds when asked for `output_class_labels`."""
 
@@ -30,38 +33,50 @@ class OnnxClassifier:
 
     session: Any
     label_output: str | None
-    score_output: str | None
+    score_outputs: tuple[str, ...]
+    """None, one for all the classes, or one for each."""
     feature_names_in_: tuple[str, ...] | None
     n_features_in_: int | None
     classes_: tuple[Any, ...]
     kind: ScoreKind | None = None
     mirrored: bool = False
 
+    @property
+    def text_columns(self) -> frozenset[str]:
+        entries = self.session.get_inputs()
+        return frozenset(entry.name for entry in entries if entry.type == "tensor(string)")
+
     def run(self, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
         """Labels and scores, either of which may be None, and the kind of the scores."""
+        outputs = self._outputs(pd.DataFrame(inputs))
+        labels = outputs.get(self.label_output or "")
+        if not self.score_outputs:
+            return labels, None, None
+        scores = np.column_stack([outputs[name] for name in self.score_outputs]).astype(float)
+        if self.kind == "higher" and scores.shape[1] == 2:
+            # Either of two logits says nothing alone. The half leaves a margin of (-m, m) as m.
+            scores = (scores[:, 1:] - scores[:, :1]) / (-2 if self.mirrored else 2)
+        return labels, scores, self.kind
+
+    def _outputs(self, table: pd.DataFrame) -> dict[str, Any]:
         entries = self.session.get_inputs()
-        if self.feature_names_in_ is None:
-            feed = {entries[0].name: _tensor(pd.DataFrame(inputs), entries[0])}
-        else:
-            feed = {entry.name: _tensor(inputs[[entry.name]], entry) for entry in entries}
-        wanted = [name for name in (self.label_output, self.score_output) if name is not None]
-        # Some exporters fix the batch at one row.
-        one_by_one = entries[0].shape[:1] == [1]
-        feeds = [feed]
-        if one_by_one:
-            feeds = [
-                {name: values[row : row + 1] for name, values in feed.items()}
-                for row in range(len(inputs))
-            ]
-        runs = [self.session.run(wanted, batch) for batch in feeds]
-        outputs = {
-            name: np.concatenate([self._as_array(run[place]) for run in runs])
+        # Some exporters fix the size of a batch, so the last one is filled up with other rows.
+        size = next(iter(entries[0].shape), None)
+        size = size if isinstance(size, int) and size > 0 else len(table)
+        batches = np.resize(np.arange(len(table)), (math.ceil(len(table) / size), size))
+        feed = {
+            entry.name: _tensor(table[[entry.name]] if self.feature_names_in_ else table, entry)
+            for entry in entries
+        }
+        wanted = [name for name in (self.label_output, *self.score_outputs) if name is not None]
+        runs = [
+            self.session.run(wanted, {name: values[rows] for name, values in feed.items()})
+            for rows in batches
+        ]
+        return {
+            name: np.concatenate([self._as_array(run[place]) for run in runs])[: len(table)]
             for place, name in enumerate(wanted)
         }
-        scores: Any = outputs.get(self.score_output or "")
-        if self.mirrored:
-            scores = scores[:, ::-1]
-        return outputs.get(self.label_output or ""), scores, self.kind
 
     def _as_array(self, output: Any) -> Any:
         if isinstance(output, list):
@@ -70,40 +85,81 @@ class OnnxClassifier:
 
 
 def open_onnx(path: Path) -> OnnxClassifier:
+    # Unless this is set before it loads, ONNX Runtime reports on its use to Microsoft.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import onnx
         import onnxruntime
     except ImportError as error:
         raise missing_extra("onnx", f"Reading {path.name}") from error
 
+    # For a program that has already loaded it, and for the builds that ignore the variable.
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     # The number of threads changes the order of sums.
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    entries = session.get_inputs()
-    for entry in entries:
-        if entry.type not in _TYPES or len(entry.shape) > 2:
-            raise ValueError(f'its input "{entry.name}" is not a column or a table')
-    widths = [entry.shape[1] if len(entry.shape) == 2 else 1 for entry in entries]
-    by_column = len(entries) > 1 or entries[0].type == "tensor(string)"
-    if by_column and any(width != 1 for width in widths):
-        raise ValueError("it must take one table of numbers, or one input for each column")
+    names, width = _columns(session.get_inputs())
 
     outputs = [entry for entry in session.get_outputs() if entry.name != _CLASS_LIST]
-    scores = [e for e in outputs if e.type in _SCORE_TYPES or e.type.startswith("seq(map")]
-    labels = [e for e in outputs if e not in scores]
-    width = len(entries) if by_column else widths[0]
+    scores = [e for e in outputs if e.type in _FLOATS or e.type.startswith("seq(map")]
+    labels = [entry.name for entry in outputs if entry not in scores]
     graph = onnx.load(path, load_external_data=False).graph
-    naming = [entry.name for entry in outputs if entry.type not in _SCORE_TYPES]
+    naming = [entry.name for entry in outputs if entry.type not in _FLOATS]
+    classes = _stored_classes(onnx, graph, naming)
+    scores = _class_scores(scores, classes)
+    if len(classes) > 2 and scores and _is_paired(graph, scores[0].name):
+        scores = []
     return OnnxClassifier(
         session=session,
-        label_output=labels[0].name if labels else None,
-        score_output=scores[0].name if scores else None,
-        feature_names_in_=tuple(entry.name for entry in entries) if by_column else None,
-        n_features_in_=width if isinstance(width, int) else None,
-        classes_=_stored_classes(onnx, graph, naming) or _numbered_classes(graph, scores),
+        label_output=labels[0] if labels else None,
+        score_outputs=tuple(entry.name for entry in scores),
+        feature_names_in_=names,
+        n_features_in_=width,
+        classes_=classes or _numbered_classes(graph, scores),
     )
+
+
+def _columns(entries: list[Any]) -> tuple[tuple[str, ...] | None, int | None]:
+    """The columns' names and their number, as far as the graph gives them."""
+    for entry in entries:
+        if entry.type not in _TYPES or len(entry.shape) > 2:
+            raise ValueError(
+                f'its input "{entry.name}" is a {entry.type} of shape {entry.shape}, '
+                "which a table cannot fill"
+            )
+    widths = [entry.shape[1] if len(entry.shape) == 2 else 1 for entry in entries]
+    if len(entries) == 1 and entries[0].type != "tensor(string)":
+        return None, widths[0] if isinstance(widths[0], int) else None
+    if any(width != 1 for width in widths):
+        raise ValueError("it must take one table of numbers, or one input for each column")
+    return tuple(entry.name for entry in entries), len(entries)
+
+
+def _class_scores(outputs: list[Any], classes: tuple[Any, ...]) -> list[Any]:
+    """Of the outputs that hold fractions, those that score the classes."""
+    names = [entry.name for entry in outputs]
+    # Asked for columns, skl2onnx names each after its class, behind a letter for the type.
+    if len(outputs) <= 1 or [name[1:] for name in names] == list(map(str, classes)):
+        return outputs
+    named = [entry for entry in outputs if "prob" in entry.name.lower()]
+    if len(named) != 1:
+        raise ValueError(
+            f"any of its outputs {listed(names)} could be its scores; "
+            'keep one, or call one "probabilities"'
+        )
+    return named
+
+
+def _is_paired(graph: Any, output: str) -> bool:
+    """Whether these are one-versus-one margins, which rank no single class."""
+    maker = {name: node for node in graph.node for name in node.output}
+    node = maker[output]
+    while node.op_type in ("Identity", "Cast", "ZipMap") and node.input[0] in maker:
+        node = maker[node.input[0]]
+    given = {attribute.name for attribute in node.attribute if attribute.floats}
+    return "support_vectors" in given and "prob_a" not in given
 
 
 def _stored_classes(onnx: Any, graph: Any, outputs: list[str]) -> tuple[Any, ...]:
@@ -120,7 +176,10 @@ def _stored_classes(onnx: Any, graph: Any, outputs: list[str]) -> tuple[Any, ...
             if attribute.name.startswith("classlabels_") and labels:
                 return tuple(labels)
         if node.op_type in ("ArrayFeatureExtractor", "Gather") and node.input[0] in constants:
-            return tuple(onnx.numpy_helper.to_array(constants[node.input[0]]).ravel().tolist())
+            values = onnx.numpy_helper.to_array(constants[node.input[0]])
+            # A network looks up its embeddings in the same way, in a matrix.
+            if values.squeeze().ndim == 1:
+                return tuple(values.ravel().tolist())
         waiting.extend(node.input)
     return ()
 
@@ -140,7 +199,6 @@ def with_scores_understood(model: OnnxClassifier, sample: pd.DataFrame) -> OnnxC
     labels, scores, _ = model.run(sample)
     if scores is None:
         return model
-    scores = scores.reshape(len(sample), -1)
     in_range = ((scores > -1e-6) & (scores < 1 + 1e-6)).all()
     if in_range and (scores.shape[1] == 1 or np.allclose(scores.sum(axis=1), 1, atol=1e-3)):
         return replace(model, kind="probability")
@@ -155,8 +213,13 @@ def _tensor(columns: pd.DataFrame, entry: Any) -> Any:
     kind = _TYPES[entry.type]
     if kind is object:
         values = columns.astype(object).where(columns.notna(), "").astype(str).to_numpy(object)
-    elif entry.type not in _SCORE_TYPES and columns.isna().any(axis=None):
-        raise ValueError(f'its input "{entry.name}" takes whole numbers, and the table has gaps')
-    else:
+    elif entry.type in _FLOATS:
         values = columns.to_numpy().astype(kind)
+    else:
+        values = columns.fillna(0).to_numpy().astype(kind)
+        if (values != columns.to_numpy()).any():
+            raise ValueError(
+                f'its input "{entry.name}" is a {entry.type}, and the table has gaps, fractions '
+                "or other values that this cannot hold"
+            )
     return values.ravel() if len(entry.shape) == 1 else values

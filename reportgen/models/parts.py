@@ -1,11 +1,11 @@
 """Describe the two sides of a split, and measure skill on one of them."""
 
-from datetime import datetime, timedelta
 from typing import Literal
 
 import numpy as np
 
 from reportgen.data.dataset import Dataset
+from reportgen.data.times import period
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.data import Period
 from reportgen.results.split import Folds, Part, Split
@@ -54,14 +54,7 @@ def _period(dataset: Dataset, rows: Codes) -> Period | None:
     if dataset.time is None:
         return None
     times = dataset.time[rows]
-    ends = (times.min(), times.max())
-    if not dataset.summary.dated:
-        return Period(start=f"{ends[0]:.15g}", end=f"{ends[1]:.15g}")
-    moments = [datetime(1970, 1, 1) + timedelta(microseconds=int(end)) for end in ends]
-    start, end = (moment.isoformat(timespec="seconds") for moment in moments)
-    if start.endswith("T00:00:00") and end.endswith("T00:00:00"):
-        start, end = start[:10], end[:10]
-    return Period(start=start, end=end)
+    return period(times.astype("datetime64[us]" if dataset.summary.dated else "float64"))
 
 
 def skill_of(truth: Codes, weight: Floats | None, predictions: Predictions) -> float | None:

@@ -13,13 +13,14 @@ from sklearn.utils.validation import has_fit_parameter
 
 from reportgen.errors import InputError
 from reportgen.models import params
+from reportgen.models.answers import final_step
 from reportgen.models.encoding import Plan, describe_encoding
 from reportgen.models.import_paths import import_class, library_of
 from reportgen.models.labels import sorted_ranks, typed_labels
 from reportgen.models.problems import gist
 from reportgen.models.tables import Arrays
 from reportgen.predictions import Codes
-from reportgen.results.model import FitProblem, ModelInfo
+from reportgen.results.model import ModelInfo
 from reportgen.settings import ModelSettings, Settings
 
 _PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -38,12 +39,6 @@ _MOST_BOOSTED_CATEGORIES = 254
 """Histogram boosting has 255 bins, and the pooled categories take one."""
 _DENSE_COLUMNS = 100
 _DENSE_CELLS = 30_000_000
-
-_UNWEIGHTED = FitProblem(
-    kind="warning",
-    message="The estimator takes no sample weights, so it was fitted without them. "
-    "Its figures are still weighted.",
-)
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,12 @@ def make_recipe(
 
     plan = None if _reads_names(estimator) else _plan(estimator, preset, table)
     weight_argument = _weight_argument(estimator)
-    unweighted = settings.weight is not None and weight_argument is None
+    if settings.weight is not None and weight_argument is None:
+        raise InputError(
+            f'Model "{name}": {type(final_step(estimator)).__name__} takes no sample weights, so '
+            f'it cannot learn from --weight "{settings.weight}". Choose an estimator that does, '
+            "or fit it yourself and audit the saved model, which is then judged with the weights."
+        )
     info = ModelInfo(
         name=name,
         origin="trained",
@@ -86,7 +86,6 @@ def make_recipe(
         preset=preset,
         params=described,
         preprocessing=() if plan is None else describe_encoding(plan, table),
-        problems=(_UNWEIGHTED,) if unweighted else (),
     )
     # XGBoost takes only 0, 1, 2 and so on. scale_pos_weight needs the positive class to be 1.
     numbered = any(library_of(part) == "xgboost" for part in params.components(estimator))

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.data.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.models.answers import Fitted, joined
-from reportgen.models.cluster import cluster_crew
+from reportgen.models.cluster import cluster_runner
 from reportgen.models.coefficients import with_coefficients
 from reportgen.models.fitting import Examples, FoldFit, HoldoutFit, fit_fold, fit_holdout
 from reportgen.models.folds import Fold, cut_folds
@@ -23,7 +23,7 @@ from reportgen.models.parts import describe_split
 from reportgen.models.problems import caught_warnings, merge_problems
 from reportgen.models.recipes import Recipe, make_recipe
 from reportgen.models.tables import as_arrays, as_frame
-from reportgen.models.workers import ALONE, Task, hire, run_tasks
+from reportgen.models.workers import Task, hire, run_tasks
 from reportgen.predictions import Candidate, Codes, Predictions, Trial
 from reportgen.progress import Progress
 from reportgen.results.model import Features
@@ -66,11 +66,11 @@ def train_models(
     progress("Fitting", 0, total)
 
     threads = all(entry.recipe.is_thread_safe for entry in entries)
-    with cluster_crew(settings.cluster, [entry.examples for entry in entries], threads) as remote:
+    with cluster_runner(settings.cluster, [entry.examples for entry in entries], threads) as remote:
         # The hold-out fits go first: they fail early, and their time tells if workers will pay.
         start = perf_counter()
         first: list[Task] = [(fit_holdout, e.examples, e.recipe, train, test) for e in entries]
-        fits = list(_reported(run_tasks(first, remote or ALONE), progress, 0, total))
+        fits = list(_reported((remote or run_tasks)(first), progress, 0, total))
         seconds = (perf_counter() - start) * (total - len(entries)) / len(entries)
 
         tasks = [
@@ -78,10 +78,9 @@ def train_models(
             for entry, fit in zip(entries, fits, strict=True)
             for task in _further_tasks(entry, fit, layout, settings.seed)
         ]
-        crew = remote or hire(
-            settings.jobs, len(tasks), seconds, 8 * dataset.features.size, threads
-        )
-        results = iter(list(_reported(run_tasks(tasks, crew), progress, len(entries), total)))
+        crew = hire(settings.jobs, len(tasks), seconds, 8 * dataset.features.size, threads)
+        running = remote(tasks) if remote else run_tasks(tasks, crew)
+        results = iter(list(_reported(running, progress, len(entries), total)))
     candidates = tuple(
         _candidate(entry, fit, results, layout, dataset, settings)
         for entry, fit in zip(entries, fits, strict=True)
@@ -182,7 +181,7 @@ def _candidate(
             features = features.model_copy(update={"learning_curve": curve})
     info = entry.recipe.info
     in_folds = (problem for fold in folds + inner_folds for problem in fold.problems)
-    problems = merge_problems([*info.problems, *fit.problems, *in_folds])
+    problems = merge_problems([*fit.problems, *in_folds])
     return Candidate(
         info=info.model_copy(update={"score_kind": fit.test.kind, "problems": problems}),
         test=fit.test,

@@ -18,6 +18,24 @@ def known_words(estimator: Any) -> frozenset[str] | None:
     return frozenset(part for part in contents if isinstance(part, str))
 
 
+def text_columns(estimator: Any) -> frozenset[str]:
+    """The columns that go straight to an encoder whose categories for them are text."""
+    found: set[str] = set()
+    for part in filter(_is_model, _contents(estimator, {})):
+        steps = [step for _, step in getattr(part, "steps", [("", part)])]
+        # An imputer hands on the values without their names.
+        first = next((step for step in steps if type(step).__name__ != "SimpleImputer"), None)
+        names = getattr(steps[0], "feature_names_in_", ())
+        lists = getattr(first, "categories_", ())
+        if len(names) == len(lists):
+            found |= {
+                name
+                for name, categories in zip(names, lists, strict=True)
+                if any(isinstance(category, str) for category in categories)
+            }
+    return frozenset(found)
+
+
 def _is_model(value: object) -> bool:
     is_estimator = hasattr(value, "fit") or hasattr(value, "predict")
     return is_estimator and hasattr(value, "__dict__") and not isinstance(value, type)

@@ -1,10 +1,8 @@
 """Run tasks through joblib, on as many workers as pay for themselves."""
 
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pickle import PicklingError
@@ -31,12 +29,9 @@ class Crew:
     workers: int = 1
     threads: bool = False
     """Whether the tasks can share a process."""
-    cluster: Any = None
-    """A joblib backend."""
 
 
 ALONE = Crew()
-_TURN = threading.Lock()
 
 
 def hire(jobs: int | None, tasks: int, seconds: float, table_bytes: int, threads: bool) -> Crew:
@@ -52,20 +47,15 @@ def run_tasks(tasks: Sequence[Task], crew: Crew = ALONE) -> Iterator[Any]:
     """Each task's result, in order."""
     parallel = Parallel(
         n_jobs=crew.workers,
-        backend=crew.cluster,
         prefer="threads" if crew.threads else "processes",
         return_as="generator",
         batch_size=1,
     )
-    shared = crew.cluster is not None and not crew.threads
-    calls = (
-        delayed(_run)(table, _Call(function, rest, shared)) for function, table, *rest in tasks
-    )
     done = 0
     try:
         # BLAS has one limit for the whole process, which must outlast every thread's task.
-        with _thread_pools().limit(limits=1):
-            for result in parallel(calls):
+        with one_thread():
+            for result in parallel(delayed(run_task)(*task) for task in tasks):
                 done += 1
                 yield result
     except PicklingError:
@@ -80,28 +70,16 @@ def run_tasks(tasks: Sequence[Task], crew: Crew = ALONE) -> Iterator[Any]:
         ) from error
 
 
-@dataclass(frozen=True)
-class _Call:
-    """A task without its table. Dask would scatter a bare array to one worker, which may die."""
-
-    function: Callable[..., Any]
-    arguments: list[Any]
-    takes_turns: bool
-    """Set when a cluster's threads must not run two such fits at once."""
-
-
-def _run(table: object, call: _Call) -> Any:
+def run_task(function: Callable[..., Any], *arguments: Any) -> Any:
     """The number of threads changes the order of sums, so it must not depend on `jobs`."""
-    with (
-        _TURN if call.takes_turns else nullcontext(),
-        _thread_pools().limit(limits=1),
-        parallel_config(backend="threading"),
-    ):
-        return call.function(table, *call.arguments)
+    with one_thread(), parallel_config(backend="threading"):
+        return function(*arguments)
 
 
-def _thread_pools() -> Any:
-    return _find_thread_pools(tuple(name for name in LIBRARIES if name in sys.modules))
+def one_thread() -> Any:
+    """Limit BLAS and OpenMP from now on, or in a `with` statement until it ends."""
+    loaded = tuple(name for name in LIBRARIES if name in sys.modules)
+    return _find_thread_pools(loaded).limit(limits=1)
 
 
 @cache

@@ -3,7 +3,9 @@
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -93,3 +95,44 @@ def test_an_unreachable_or_empty_cluster_is_named(table, monkeypatch):
         pytest.raises(reportgen.InputError, match="no workers"),
     ):
         reportgen.audit(table, target="label", cluster=address)
+
+
+@pytest.fixture(scope="module")
+def address():
+    with cluster(workers=1) as (address, _):
+        yield address
+
+
+@pytest.mark.parametrize("module", ["sklearn", "scipy"])
+def test_a_worker_with_another_version_is_refused(module, address, table, monkeypatch):
+    monkeypatch.setattr(f"{module}.__version__", "99.0")
+    with pytest.raises(reportgen.InputError, match=rf"needs {module} 99\.0"):
+        reportgen.audit(table, target="label", cluster=address)
+
+
+def test_a_worker_without_the_models_code_is_named(address, table, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\nclass Local(GaussianNB): pass\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    model = import_module("only_here").Local()
+    with pytest.raises(reportgen.InputError, match=r"lacks the model's code.*only_here"):
+        reportgen.audit(table, target="label", models={"m": model}, cluster=address)
+
+
+def test_a_model_that_cannot_travel_is_refused(address, table):
+    lock = threading.Lock()
+
+    class Locked(LogisticRegression):
+        def fit(self, X, y):
+            with lock:
+                return super().fit(X, y)
+
+    with pytest.raises(reportgen.InputError, match="cannot be sent to the cluster"):
+        reportgen.audit(table, target="label", models={"m": Locked()}, cluster=address)
+
+
+def test_a_fit_that_fails_on_a_worker_is_named(address, table):
+    model = LogisticRegression(solver="lbfgs", dual=True)
+    with pytest.raises(reportgen.InputError, match='"m" failed in the hold-out fit'):
+        reportgen.audit(table, target="label", models={"m": model}, cluster=address)

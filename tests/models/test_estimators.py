@@ -10,6 +10,7 @@ from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingC
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -110,10 +111,13 @@ def test_weights_are_scaled_to_a_mean_of_one(model):
     assert scores == pytest.approx(reference.predict_proba(test[COLUMNS])[:, 1])
 
 
-def test_an_estimator_that_takes_no_weights_says_so():
+def test_an_estimator_that_takes_no_weights_is_judged_with_them_only_once_fitted():
     table = numbers().assign(w=np.linspace(1, 2, 300))
-    info = candidate(table, "sklearn.neighbors.KNeighborsClassifier", weight="w").info
-    assert "no sample weights" in info.problems[0].message
+    with pytest.raises(InputError, match="KNeighborsClassifier takes no sample weights"):
+        candidate(table, make_pipeline(StandardScaler(), KNeighborsClassifier()), weight="w")
+    fitted = KNeighborsClassifier().fit(table[COLUMNS], table.y)
+    scores = candidate(table, fitted, weight="w").test.scores
+    assert scores == pytest.approx(fitted.predict_proba(table[COLUMNS])[:, 1])
 
 
 def test_a_model_with_only_a_margin_is_ranked_by_it():
@@ -123,6 +127,11 @@ def test_a_model_with_only_a_margin_is_ranked_by_it():
     assert answers.kind == "higher"
     assert answers.scores == pytest.approx(reference.decision_function(test[COLUMNS]))
     assert answers.labels.tolist() == reference.predict(test[COLUMNS]).tolist()
+
+
+def test_a_search_that_ends_in_pairwise_margins_has_no_scores():
+    search = GridSearchCV(SVC(decision_function_shape="ovo"), {"C": [1]}, cv=2)
+    assert candidate(numbers(labels=(0, 1, 2)), search).test.scores is None
 
 
 class Sign:
@@ -225,3 +234,17 @@ def test_the_boosting_preset_is_not_overconfident():
     scores = candidate(test, "boosting", train=numbers(1_000)).test.scores
     slope = LogisticRegression().fit(logit(scores)[:, None], test.y).coef_[0, 0]
     assert 0.75 < slope < 1.25
+
+
+class Remote(LogisticRegression):
+    def __init__(self, api_key=None, options=None):
+        super().__init__()
+        self.api_key, self.options = api_key, options
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, make_pipeline])
+def test_credentials_among_the_parameters_are_withheld(wrap):
+    model = wrap(Remote(api_key="hunter2", options={"password": "hunter3", "region": "north"}))
+    described = candidate(numbers(), model).info.model_dump_json()
+    assert "north" in described
+    assert "hunter" not in described

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 
 from reportgen.errors import InputError
 from tests.models.trials import COLUMNS, candidate, numbers, raw, trial
@@ -120,51 +120,6 @@ def test_a_missing_extra_gives_its_install_command(extra, module, tmp_path, monk
         trial(TEST, tmp_path / f"m.{extra}")
 
 
-def exported(model, sample, folder, **options):
-    skl2onnx = pytest.importorskip("skl2onnx")
-    graph = skl2onnx.to_onnx(model, sample, options=options or None)
-    (folder / "m.onnx").write_bytes(graph.SerializeToString())
-    return folder / "m.onnx"
-
-
-@pytest.mark.parametrize("zipmap", [True, False])
-@pytest.mark.parametrize("labels", [(3, 7, 5), ("low", "mid", "high")])
-@pytest.mark.parametrize("kind", [LogisticRegression, KNeighborsClassifier])
-def test_onnx_with_one_tensor_matches_the_model_it_came_from(kind, zipmap, labels, tmp_path):
-    table = numbers(labels=labels)
-    values = table[COLUMNS].to_numpy(np.float32)
-    model = kind().fit(values, table.y)
-    answers = candidate(table, exported(model, values, tmp_path, zipmap=zipmap)).test
-    assert answers.kind == "probability"
-    assert answers.scores == pytest.approx(model.predict_proba(values), abs=1e-5)
-    assert model.classes_[answers.labels].tolist() == model.predict(values).tolist()
-
-
-def test_onnx_with_one_input_per_column_is_matched_by_name(tmp_path):
-    table = raw().assign(age=lambda t: t.age.fillna(40))
-    inputs = table[["age", "region"]].astype({"region": object, "age": np.float32})
-    columns = make_column_transformer((OneHotEncoder(), ["region"]), ("passthrough", ["age"]))
-    model = make_pipeline(columns, LogisticRegression()).fit(inputs, table.y)
-    saved = candidate(table, exported(model, inputs, tmp_path))
-    assert saved.test.scores == pytest.approx(model.predict_proba(inputs)[:, 1], abs=1e-5)
-    assert saved.features.importance[0].feature == "region"
-
-
-@pytest.mark.parametrize("kind", [LinearSVC, SVC])
-def test_onnx_margins_point_the_way_of_the_model_they_came_from(kind, tmp_path):
-    values = TRAIN[COLUMNS].to_numpy(np.float32)
-    model = kind().fit(values, TRAIN.y)
-    answers = candidate(TRAIN, exported(model, values, tmp_path)).test
-    assert answers.kind == "higher"
-    assert answers.scores == pytest.approx(model.decision_function(values), abs=1e-4)
-
-
-def test_an_onnx_regression_is_refused(tmp_path):
-    values = TRAIN[COLUMNS].to_numpy(np.float32)
-    with pytest.raises(InputError, match="regression"):
-        trial(TRAIN, exported(LinearRegression().fit(values, TRAIN.y), values, tmp_path))
-
-
 @pytest.mark.parametrize("word", ["NA", "None"])
 @pytest.mark.parametrize("was_a_gap", [True, False])
 def test_na_among_text_is_read_as_it_was_in_training(word, was_a_gap, tmp_path):
@@ -206,3 +161,22 @@ def test_a_pipeline_is_described_by_its_classifier_and_steps():
     info = candidate(TEST, fitted(make_pipeline(FunctionTransformer(), SVC(C=2)))).info
     assert (info.estimator, info.params) == ("SVC", {"C": "2"})
     assert info.preprocessing == ("Its pipeline first applies FunctionTransformer.",)
+
+
+@pytest.mark.parametrize("imputers", [(), (SimpleImputer(strategy="most_frequent"),)])
+def test_codes_that_a_model_knows_as_text_are_not_read_as_numbers(imputers, tmp_path):
+    table = raw()[["region", "y"]].replace({"north": "01", "south": "02", "east": "3"})
+    table = table.assign(floor=np.arange(400) % 4)
+    table.to_csv(tmp_path / "t.csv", index=False)
+    encoder = make_pipeline(*imputers, OneHotEncoder(handle_unknown="ignore"))
+    columns = make_column_transformer((encoder, ["region", "floor"]))
+    model = make_pipeline(columns, LogisticRegression()).fit(table.drop(columns="y"), table.y)
+    scores = candidate(tmp_path / "t.csv", model).test.scores
+    assert scores == pytest.approx(model.predict_proba(table)[:, 1])
+
+
+def test_classes_numbered_from_0_do_not_answer_labels_numbered_from_1():
+    table = numbers(labels=(1, 2, 3))
+    model = LogisticRegression().fit(table[COLUMNS], table.y - 1)
+    with pytest.raises(InputError, match='from 0 to 2, but "y" has a 3 and no 0'):
+        trial(table, model)
