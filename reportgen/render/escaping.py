@@ -1,8 +1,10 @@
-"""Keeps users' text literal in XML and Markdown."""
+"""Keeps users' text literal in HTML, XML and Markdown."""
 
 import re
 
 from markupsafe import Markup, escape
+
+from reportgen.wording.prose import curled
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _WORD = re.compile(r"""([^\s|`<>"“”\\()\[\],;]+)""")
@@ -11,6 +13,20 @@ _LIVE = re.compile(r"@|://|www\.|#\d|\bGH-\d|:[\w+-]+:|\$", re.IGNORECASE)
 _SYNTAX = re.compile(r"[\\*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"})
 _XML_SPACE = str.maketrans({"\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
+_NAME_OR_RANGE = re.compile(r"(“[^“”]*”)|\d[\d.,]*–\d[\d.,]*(?<![.,])%?")
+
+
+def typeset(sentence: str) -> Markup:
+    """A sentence of the results as HTML, with curly quotes and no line break within a range.
+
+    Names are isolated, or one that reads from the right would carry off the number after it.
+    """
+
+    def marked(part: re.Match[str]) -> str:
+        form = '<bdi dir="ltr">{}</bdi>' if part[1] else '<span class="whole">{}</span>'
+        return form.format(part[0])
+
+    return Markup(_NAME_OR_RANGE.sub(marked, str(escape(curled(sentence)))))
 
 
 def for_xml(value: object) -> Markup:

@@ -9,6 +9,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     embedding.font_uri,
     embedding.svg_uri,
     escaping.code,
+    escaping.typeset,
     numbers.coefficient,
     numbers.compared,
     numbers.count,

@@ -73,7 +73,7 @@ def _opening(results: Results) -> float:
         results.data.target,
         _class_names(results) * 2,
         results.data.roles.get("group", ""),
-        *(model.info.name for model in results.models[:3]),
+        *(model.info.name for model in (*results.models[:3], *results.models[:1])),
         *(source.name for source in results.data.sources[:2]),
     ]
     words = 165 + 75 * len(results.models[1:2]) + 80 * bool(results.split.test.entities)

@@ -5,6 +5,7 @@ import io
 import logging
 import platform
 import sys
+import threading
 from collections.abc import Iterator
 from functools import partial
 from types import ModuleType
@@ -15,6 +16,7 @@ from reportgen.logs import logging_from
 from reportgen.results.audit import Results
 from reportgen.results.storage import RESULTS_FILE, to_json
 
+_TYPESETTING = threading.Lock()
 _PANGO_COMMANDS = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
     "fedora": "sudo dnf install pango",
@@ -113,8 +115,11 @@ class _Collector(logging.Handler):
 
 @contextlib.contextmanager
 def _collected_log() -> Iterator[list[logging.LogRecord]]:
-    """WeasyPrint's warnings and errors, kept from the caller's own log."""
-    with logging_from("weasyprint", logging.WARNING) as logger:
+    """WeasyPrint's warnings and errors, kept from the caller's own log.
+
+    The log belongs to the whole process, so one thread typesets at a time.
+    """
+    with _TYPESETTING, logging_from("weasyprint", logging.WARNING) as logger:
         collector, propagate = _Collector(), logger.propagate
         logger.addHandler(collector)
         logger.propagate = False

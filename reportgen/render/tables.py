@@ -90,7 +90,11 @@ def beside(left: Iterable[Left], right: Iterable[Right]) -> list[tuple[Left, Rig
 
 
 def weakest_first(rows: Iterable[Left], figures: Iterable[Figures], key: str) -> list[Left]:
-    """`rows` by rising `key`, leaving out those where it is undefined."""
-    values = (row[key].value if key in row else None for row in figures)
-    defined = [(value, row) for row, value in zip(rows, values, strict=True) if value is not None]
+    """`rows` by rising `key`, and then by falling size, leaving out those where it is undefined."""
+    estimates = (row.get(key, Estimate()) for row in figures)
+    defined = [
+        ((figure.value, -(figure.n or 0)), row)
+        for row, figure in zip(rows, estimates, strict=True)
+        if figure.value is not None
+    ]
     return [row for _, row in sorted(defined, key=lambda pair: pair[0])]

@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from statistics import median_low
+from typing import NamedTuple
 
 from reportgen.results.estimate import Estimate, Unit
 from reportgen.results.gates import COMPARISONS, Gate
@@ -15,18 +17,20 @@ _POINTS = "\N{NO-BREAK SPACE}pts"
 # The fewest and the most decimal places, after a percentage is multiplied by 100.
 _PLACES: dict[Unit, tuple[int, int]] = {"percent": (0, 2), "decimal": (2, 4), "ratio": (0, 3)}
 _ROUNDING_NOISE = 1e-10
+_HANDFUL = 30
 
 
-def value(figure: Estimate, unit: Unit) -> str:
+def value(figure: Estimate, unit: Unit, column: Sequence[Estimate] = ()) -> str:
     """A figure without its interval; a dash if it is undefined."""
-    return number(figure.value, unit, [figure])
+    return number(figure.value, unit, _guides(figure, unit, column))
 
 
-def interval(figure: Estimate, unit: Unit) -> str:
+def interval(figure: Estimate, unit: Unit, column: Sequence[Estimate] = ()) -> str:
     """Both ends, such as "73–85%"; empty if there is no interval."""
     if figure.value is None or figure.low is None or figure.high is None:
         return ""
-    low, high = (number(end, unit, [figure]) for end in (figure.low, figure.high))
+    guides = _guides(figure, unit, column)
+    low, high = (number(end, unit, guides) for end in (figure.low, figure.high))
     # A dash next to a minus sign or a bound is hard to read.
     joint = "–" if low[0].isdigit() and high[0].isdigit() else " to "
     return f"{low.removesuffix('%')}{joint}{high}"
@@ -39,12 +43,12 @@ def number(amount: float | None, unit: Unit = "decimal", like: Iterable[Estimate
     if unit == "count":
         return count(amount)
     if unit == "p":
-        return "<0.001" if amount < 0.001 else _fixed(amount, 3 if amount < 0.1 else 2, 1)
-    supported = [places for figure in like if (places := _places(figure, unit)) is not None]
-    places = median_low(supported) if supported else 0 if unit == "percent" else 2
+        return _p_value(amount)
+    places = _usual_places(like, unit)
+    most = _PLACES[unit][1]
     if unit == "percent":
-        return f"{_fixed(100 * amount, 0 if amount in (0, 1) else places, 100)}%"
-    return _fixed(amount, places, 1 if unit == "decimal" else None)
+        return f"{_fixed(100 * amount, 0 if amount in (0, 1) else places, 100, most)}%"
+    return _fixed(amount, places, 1 if unit == "decimal" else None, most)
 
 
 def percent(share: float | None) -> str:
@@ -147,12 +151,49 @@ def moment(time: str) -> str:
     return re.sub(r"[T ]00:00:00(Z|\+00:00)?$", "", time).replace("T", " ")
 
 
-def frequency(share: float) -> tuple[str, str]:
-    """`share` as so many of 100, or of as many more as keep it from reading as none or all."""
+class Frequency(NamedTuple):
+    """The words of "of 100 cases it finds 58"."""
+
+    part: str
+    whole: str
+    cases: str = "cases"
+
+
+def frequency(share: Estimate, in_hundreds: bool = False) -> Frequency | None:
+    """So many of 100, or of as many more as keep the share from reading as none or all.
+
+    A handful of rows is given as it is, since "50 of 100" would overstate one of two.
+    `in_hundreds` is for a share that is no count of its rows, such as a weighted one.
+    """
+    if share.value is None:
+        return None
+    if share.n and share.n < _HANDFUL and not in_hundreds:
+        noun = "cases" if share.n > 1 else "case"
+        return Frequency(str(round(share.value * share.n)), f"the {share.n}", noun)
     base = 100
-    while 0 < share < 1 and round(share * base) in (0, base) and base < 10**12:
+    while 0 < share.value < 1 and _rounded(share.value * base, 0) in (0, base) and base < 10**12:
         base *= 10
-    return f"{round(share * base):,}", f"{base:,}"
+    return Frequency(f"{_rounded(share.value * base, 0):,.0f}", f"{base:,}")
+
+
+def _p_value(p: float) -> str:
+    if not 0.001 <= p <= 0.99:
+        return "<0.001" if p < 0.001 else ">0.99"
+    return f"{p:.{3 if p < 0.1 else 2}f}"
+
+
+def _guides(figure: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:
+    """A figure gives up digits to line up with its column, as long as its ends stay apart."""
+    if column and unit in _PLACES and _usual_places(column, unit) < _usual_places([figure], unit):
+        printed = {number(end, unit, column) for end in (figure.low, figure.high)}
+        if len(printed) == 2:
+            return column
+    return [figure]
+
+
+def _usual_places(figures: Iterable[Estimate], unit: Unit) -> int:
+    supported = [places for figure in figures if (places := _places(figure, unit)) is not None]
+    return median_low(supported) if supported else 0 if unit == "percent" else 2
 
 
 def _places(figure: Estimate, unit: Unit) -> int | None:
@@ -170,16 +211,25 @@ def _places(figure: Estimate, unit: Unit) -> int | None:
     return max(places, math.ceil(-math.log10(width)))
 
 
-def _fixed(amount: float, places: int, perfect: float | None) -> str:
-    """Rounded, but never onto nought or `perfect`: those gain a digit or two, or become a bound."""
-    landmark = round(amount, places)
+def _fixed(amount: float, places: int, perfect: float | None, most: int) -> str:
+    """Rounded, but never onto nought or `perfect`.
+
+    A near miss gains a digit or two, as far as `most` places, or else becomes a bound.
+    """
+    landmark = _rounded(amount, places)
     if landmark not in (0, perfect) or abs(amount - landmark) < _ROUNDING_NOISE:
         return _with_minus(f"{landmark + 0.0:,.{places}f}")
-    for more in (places + 1, places + 2):
-        if round(amount, more) != landmark:
-            return _with_minus(f"{amount:.{more}f}")
-    step = math.copysign(10.0**-more, amount - landmark)
-    return _with_minus(f"{'<' if step > 0 else '>'}{landmark + step:.{more}f}")
+    last = min(places + 2, max(places, most))
+    for more in range(places + 1, last + 1):
+        if (nearer := _rounded(amount, more)) != landmark:
+            return _with_minus(f"{nearer:.{more}f}")
+    step = math.copysign(10.0**-last, amount - landmark)
+    return _with_minus(f"{'<' if step > 0 else '>'}{landmark + step:.{last}f}")
+
+
+def _rounded(amount: float, places: int) -> float:
+    """Halves go to the even digit, so that 0.325 and 32.5% agree and shares add up to 100%."""
+    return float(round(Decimal(f"{amount:.14g}").scaleb(places)) / 10**places)
 
 
 def _with_minus(text: str) -> str:

@@ -70,6 +70,12 @@ def awkward_names():
     return scored(table, scores="=1+1", slices=MARKUP, class_names=names, title=f"{MARKUP} {LONG}")
 
 
+def other_scripts():
+    table = patients().assign(region=lambda rows: rows.region.replace({"North": "الشمال"}))
+    table["region"] = table.region.replace({"South": "दक्षिण", "East": "ตะวันออก", "Isles": "諸島"})
+    return scored(table, slices="region", class_names={"0": "Здоров", "1": "חולה"})
+
+
 def twenty_failed_gates():
     figures = ("roc_auc", "recall", "precision", "f1", "recall[region]")
     gates = [f"{name}{end} >= 1" for name in figures for end in ("", ".low")]
@@ -136,6 +142,7 @@ CASES = {
     "2 models": lambda: many_models(2),
     "20 long models": lambda: many_models(20, LONG),
     "awkward names": awkward_names,
+    "other scripts": other_scripts,
     "20 failed gates": twenty_failed_gates,
     "crowded": crowded,
     "third night": third_night,

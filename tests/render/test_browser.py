@@ -25,7 +25,10 @@ def pages(documents):
     cases = ("trained", "scores", "8 long classes", "30 classes", "20 long models", "awkward names")
     night = documents.results("third night")
     return {
-        **{case: documents.html(case) for case in (*cases, "20 failed gates", "crowded")},
+        **{
+            case: documents.html(case)
+            for case in (*cases, "other scripts", "20 failed gates", "crowded")
+        },
         "third night": documents.html("third night"),
         "house style": to_html(night, draw(night), HOUSE_STYLE),
         "index": to_index(night.history.trend, [], night.title),

@@ -2,11 +2,11 @@
 
 import itertools
 import os
-import pickle
 import re
 import subprocess
 import sys
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
@@ -17,7 +17,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from reportgen.render.figures import draw
-from reportgen.render.figures.catalogue import jobs
 from reportgen.render.figures.style import BLUE, MAIN
 from reportgen.results.audit import Results
 
@@ -348,13 +347,15 @@ def test_awkward_names_stay_literal():
     assert {"$a$ <b>&", "_hidden", "two lines", AWKWARD[3]} <= set(words(plots["slices_0"]))
 
 
-@pytest.mark.skipif(matplotlib.__version_info__ < (3, 11), reason="matplotlib cannot shape text")
-def test_right_to_left_names_are_outlined_because_the_pdf_would_reverse_them():
-    plain, arabic = (
-        draw(trained(classes=("Healthy", name)))["distribution"] for name in ("Ill", "$مريض$")
-    )
-    assert len(words(arabic)) == len(words(plain)) - 1
-    assert len(elements(arabic, "path")) == len(elements(plain, "path")) + 1
+@pytest.mark.parametrize("name", ["$مريض$", "חולה", "बीमार", "ผู้ป่วย"])
+def test_a_name_that_needs_shaping_is_left_for_the_page_to_set_in_the_same_place(name):
+    plot = draw(trained(classes=("Healthy", name)))["distribution"]
+    [shaped] = plot.shaped
+    [text] = [text for text in elements(plot, "text") if text.text == shaped.text == name]
+    place = (shaped.x * plot.width * 72, shaped.y * plot.height * 72)
+    assert place == pytest.approx((float(text.get("x")), float(text.get("y"))), abs=shaped.size / 2)
+    left = [text.text for text in ElementTree.fromstring(plot.backdrop).iter(SVG + "text")]
+    assert left == [each for each in words(plot) if each != name]
 
 
 def test_tied_precision_is_drawn_in_steps():
@@ -409,9 +410,11 @@ def test_calibration_of_rare_events_is_not_squeezed_into_a_corner():
     assert "Predicted probability (square-root scale)" in shown
 
 
-def test_jobs_survive_pickling_and_run_in_any_order():
-    copies = pickle.loads(pickle.dumps(jobs(trained())))
-    assert {name: job() for name, job in reversed(copies.items())} == draw(trained())
+def test_threads_draw_the_same_figures_and_leave_the_settings_as_they_were():
+    audits, before = [trained(), multiclass(3)] * 4, matplotlib.rcParams["svg.fonttype"]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(draw, audits)) == [draw(audits[0]), draw(audits[1])] * 4
+    assert matplotlib.rcParams["svg.fonttype"] == before
 
 
 def test_the_callers_matplotlib_settings_neither_matter_nor_change():

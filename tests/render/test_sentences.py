@@ -2,9 +2,12 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from reportgen.render.escaping import typeset
 from reportgen.render.figures.axis import across
 from reportgen.render.html import to_html
 from reportgen.wording.numbers import in_full
@@ -36,7 +39,9 @@ def test_page_one_counts_the_entities(documents):
 def test_page_one_says_how_a_second_score_did():
     table = patients()
     page = to_html(scored(table, scores=["score", "mass"]), {})
-    figures = re.search(r"“mass” does worse \(AUC (\S+) against (\S+)\)", page_one(page)).groups()
+    figures = re.search(
+        r"“mass” does worse than “score” \(AUC (\S+) against (\S+)\)", page_one(page)
+    ).groups()
     expected = [roc_auc_score(table.y, table[column]) for column in ("mass", "score")]
     assert list(map(float, figures)) == pytest.approx(expected, abs=0.005)
 
@@ -57,6 +62,47 @@ def test_a_plot_of_some_classes_says_how_many_it_draws(documents):
 def test_one_class_earns_no_praise_for_missing_nothing(documents):
     flagged = len(patients().query("y == 0 and score >= 0.5"))
     assert f"all negative, and it wrongly flags {flagged}." in words(documents.html("one class"))
+
+
+def test_a_night_without_positives_says_nothing_of_finding_them(documents):
+    text = words(documents.html("one class"))
+    assert "no test row is “1”" in page_one(documents.html("one class"))
+    assert re.search(r"Moving it to 0.3 raises \d+ more false alarms\.", text)
+    assert "ROC and precision–recall: the rows hold only one class." in text
+    assert "Recall, specificity" not in text
+
+
+def test_a_threshold_that_changes_one_count_says_that_the_other_stays():
+    table = pd.DataFrame({"y": [0, 0, 1, 1], "score": [0.1, 0.2, 0.4, 0.9]})
+    said = "0.3 finds 1 more case and raises an unchanged number of false alarms."
+    assert said in words(to_html(scored(table, thresholds=[0.5, 0.3]), {}))
+
+
+def test_page_one_counts_a_handful_of_rows_as_they_are(documents):
+    ill, well = (patients(24).query(f"y == {label}").score >= 0.5 for label in (1, 0))
+    assert (
+        f"Of the {len(ill)} positive cases it finds {ill.sum()}; "
+        f"of the {len(well)} negative cases it wrongly flags {well.sum()}."
+    ) in page_one(documents.html("24 rows"))
+
+
+def test_a_clear_but_small_lead_is_printed_with_the_digits_that_show_it():
+    table = patients(20_000)
+    table["blurred"] = table.score + np.random.default_rng(1).normal(0, 0.02, len(table))
+    page = page_one(to_html(scored(table, scores=["score", "blurred"]), {}))
+    behind, ahead = re.search(r"does worse than “score” \(AUC (\S+) against (\S+)\)", page).groups()
+    assert float(behind) < float(ahead) < float(behind) + 0.005
+
+
+def test_the_table_of_many_classes_adds_up(documents):
+    table = words(documents.html("300 classes")).partition("Rows in each class")[2]
+    assert "292 other classes 1,752 97% All 1,800 100%" in table
+
+
+def test_names_in_a_finding_are_escaped_and_isolated_and_its_ranges_stay_whole():
+    assert typeset('Of "<b>مريض", 245 are in 0.1–0.25.') == (
+        'Of <bdi dir="ltr">“&lt;b&gt;مريض”</bdi>, 245 are in <span class="whole">0.1–0.25</span>.'
+    )
 
 
 def test_checks_that_need_a_history_share_a_row_and_are_all_named(documents):

@@ -28,6 +28,15 @@ def test_digits_follow_the_width_of_the_interval(figure, expected):
     assert printed(*figure) == expected
 
 
+def test_a_figure_gives_up_digits_to_its_column_but_never_gains_any_or_loses_its_interval():
+    wide = Estimate(value=0.912, low=0.85, high=0.96)
+    narrow = Estimate(value=0.974, low=0.958, high=0.985)
+    tight = Estimate(value=0.9712, low=0.9701, high=0.9723)
+    assert numbers.interval(narrow, "decimal", [wide, wide, narrow]) == "0.96–0.98"
+    assert numbers.value(wide, "decimal", [wide, narrow, narrow]) == "0.91"
+    assert numbers.interval(tight, "decimal", [wide, wide, tight]) == "0.9701–0.9723"
+
+
 def test_negative_numbers_get_a_real_minus_and_no_dash_beside_it():
     assert printed(-0.12, -0.31, 0.07, "decimal") == ("−0.12", "−0.31 to 0.07")
     assert numbers.count(-35) == "−35"
@@ -69,7 +78,22 @@ def test_undefined_is_a_dash_without_an_interval():
     ],
 )
 def test_a_natural_frequency_widens_its_base_until_it_is_true(share, expected):
-    assert numbers.frequency(share) == expected
+    assert numbers.frequency(Estimate(value=share, n=50_000))[:2] == expected
+
+
+def test_a_handful_of_rows_is_not_blown_up_to_a_hundred():
+    assert numbers.frequency(Estimate(value=2 / 3, n=3)) == ("2", "the 3", "cases")
+    assert numbers.frequency(Estimate(value=0, n=1)) == ("0", "the 1", "case")
+    assert numbers.frequency(Estimate(value=0.4, n=3), in_hundreds=True) == ("40", "100", "cases")
+
+
+def test_a_half_rounds_the_same_way_as_a_share_and_as_a_decimal():
+    assert (numbers.percent(65 / 200), numbers.number(65 / 200)) == ("32%", "0.32")
+    assert (numbers.percent(135 / 200), numbers.number(135 / 200)) == ("68%", "0.68")
+
+
+def test_a_near_miss_of_perfection_gets_no_more_than_four_places():
+    assert printed(0.99997, 0.9991, 0.999997, "decimal") == (">0.9999", "0.9991 to >0.9999")
 
 
 def test_weighted_totals_keep_their_size_at_any_scale():
@@ -78,8 +102,9 @@ def test_weighted_totals_keep_their_size_at_any_scale():
     assert numbers.count(12.345, beside=900) == "12"
 
 
-def test_a_small_p_value_is_a_bound():
-    assert [numbers.number(p, "p") for p in (1e-9, 0.0312, 0.52)] == ["<0.001", "0.031", "0.52"]
+def test_a_p_value_near_either_end_is_a_bound():
+    written = [numbers.number(p, "p") for p in (1e-9, 0.0312, 0.52, 1)]
+    assert written == ["<0.001", "0.031", "0.52", ">0.99"]
 
 
 def test_thresholds_keep_their_own_scale():

@@ -35,9 +35,9 @@ FIGURE_NAMES = (
 
 def draw(results: Results) -> dict[str, Plot]:
     """Every figure that applies to these results, by name."""
-    from reportgen.render.figures.catalogue import jobs
+    from reportgen.render.figures.catalogue import plots
 
-    return {name: job() for name, job in jobs(results).items()}
+    return plots(results)
 
 
 def draw_trends(runs: Sequence[Run], baseline: Run | None) -> dict[str, Plot]:

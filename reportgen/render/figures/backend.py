@@ -8,8 +8,10 @@ fonts this machine has, which would make the bytes differ between machines.
 import io
 import logging
 import re
+import threading
 import unicodedata
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal
 
@@ -17,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reportgen.logs import logging_from
-from reportgen.render.figures.plot import HALF_HEIGHT, HALF_WIDTH, POINTS_PER_INCH, Plot
+from reportgen.render.figures.plot import HALF_HEIGHT, HALF_WIDTH, POINTS_PER_INCH, Plot, Words
 from reportgen.render.figures.style import FONTS, INK, TEXT, WHITE, Dot, Fill, Pen
 
 # Hides notices about the home folder, the font cache and the user's matplotlibrc.
@@ -31,7 +33,6 @@ with logging_from("matplotlib", logging.ERROR):
     from matplotlib.markers import MarkerStyle
     from matplotlib.path import Path
     from matplotlib.text import Text
-    from matplotlib.textpath import TextPath
     from matplotlib.ticker import MaxNLocator
     from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
@@ -53,13 +54,19 @@ _SETTINGS: dict[Any, Any] = {
 }
 _DEJAVU_SANS = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+_DRAWING = threading.Lock()
 _HALF_CAPITAL = 0.34
 """In ems: how far the baseline lies below the middle of a digit."""
 
 
-def own_settings() -> AbstractContextManager[None]:
-    """Set aside the user's matplotlib settings while a sheet is drawn."""
-    return matplotlib.rc_context(_SETTINGS)
+@contextmanager
+def own_settings() -> Iterator[None]:
+    """Set aside the user's matplotlib settings while sheets are drawn.
+
+    The settings belong to the whole process, so one thread draws at a time.
+    """
+    with _DRAWING, matplotlib.rc_context(_SETTINGS):
+        yield
 
 
 def round_ticks(low: float, high: float, steps: int, whole: bool = False) -> list[float]:
@@ -81,6 +88,8 @@ def _widest_font() -> FT2Font:
 @cache
 def advance(character: str) -> float:
     """A character's width in ems in DejaVu Sans, the widest font that a reader is likely to get."""
+    if unicodedata.category(character) == "Mn":
+        return 0.0
     font = _widest_font()
     glyph = font.get_char_index(ord(character))
     if not glyph:
@@ -93,15 +102,11 @@ def _font(size: float) -> FontProperties:
     return FontProperties(family=list(FONTS), size=size)
 
 
-def _needs_outlines(words: str) -> bool:
-    """WeasyPrint sets SVG text letter by letter, which unjoins Arabic and reverses Hebrew.
-
-    Matplotlib shapes both from version 3.11 on, with a font that it brings along.
-    """
-    return (
-        any(unicodedata.bidirectional(character) in ("R", "AL") for character in words)
-        and all(_widest_font().get_char_index(ord(character)) for character in words)
-        and matplotlib.__version_info__ >= (3, 11)
+def _needs_shaping(words: str) -> bool:
+    return any(
+        unicodedata.category(character).startswith("M")
+        or unicodedata.bidirectional(character) in ("R", "AL")
+        for character in words
     )
 
 
@@ -112,6 +117,7 @@ class Sheet:
         self._inches = (width, round(height, 2))
         self.width, self.height = (round(side * POINTS_PER_INCH, 2) for side in self._inches)
         self._file = io.StringIO()
+        self._shaped: list[Words] = []
         self._renderer: Any = RendererSVG(  # type: ignore[no-untyped-call]
             self.width, self.height, self._file, metadata=_NO_METADATA
         )
@@ -160,25 +166,22 @@ class Sheet:
         upright: bool = False,
     ) -> None:
         """One literal line, centred across its direction. Upright text reads from below."""
+        shaped = _needs_shaping(words)
+        if shaped:
+            place = (x / self.width, 1 - y / self.height)
+            self._shaped.append(Words(words, *place, BEFORE_ANCHOR[align], upright, size, colour))
+            self._renderer.open_group("shaped")
         drop = _HALF_CAPITAL * size
         x, y = (x + drop, y) if upright else (x, y - drop)
         x, y = round(x, 2), round(y, 2)
-        angle = 90 if upright else 0
-        if _needs_outlines(words):
-            font = FontProperties(fname=_DEJAVU_SANS)
-            outlines = TextPath((0, 0), words.replace("$", r"\$"), size, font)
-            start = -BEFORE_ANCHOR[align] * outlines.get_extents().x1
-            place = Affine2D().translate(start, 0).rotate_deg(angle).translate(x, y)
-            self._renderer.draw_path(
-                self._context(Pen(colour, 0)), outlines, place, to_rgba(colour)
-            )
-            return
         # The renderer takes the alignment from an artist, and leaves it to the viewer's font.
         anchor = Text(x, y, horizontalalignment=align, rotation_mode="anchor")
-        context = self._context(Pen(colour))
+        context, angle = self._context(Pen(colour)), 90 if upright else 0
         self._renderer.draw_text(
             context, x, self.height - y, words, _font(size), angle, mtext=anchor
         )
+        if shaped:
+            self._renderer.close_group("shaped")
 
     def finish(self) -> Plot:
         self._renderer.finalize()
@@ -186,7 +189,9 @@ class Sheet:
         svg = document[document.index("<svg") :]
         # Line breaks, indents and turns by no angle are a fifth of the renderer's output.
         svg = re.sub(r' transform="rotate\(-?0 [^"]*"(?=>)', "", svg)
-        return Plot(re.sub(r" ?\n *", " ", svg).strip(), *self._inches)
+        svg = re.sub(r" ?\n *", " ", svg).strip()
+        backdrop = re.sub(r'<g id="shaped_\d+">.*?</g>', "", svg)
+        return Plot(svg, *self._inches, backdrop, tuple(self._shaped))
 
     def _context(self, pen: Pen) -> GraphicsContextBase:
         context = GraphicsContextBase()

@@ -1,7 +1,6 @@
-"""Which figures a report has, each as a job that can run in any process."""
+"""Which figures a report has."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from reportgen.render.figures import (
     MOST_SLICE_COLUMNS,
@@ -24,26 +23,22 @@ from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.performance import ModelResults
 
-Drawings = Iterator[tuple[str, Callable[[], Sheet]]]
+Drawings = Iterator[tuple[str, Sheet]]
 
 _MANY_CLASSES = 9
 """From here on the report's tables are too large to read at a glance."""
 _MOST_CLASSES_MAPPED = 60
 
 
-def jobs(results: Results) -> dict[str, Callable[[], Plot]]:
-    """The figures that apply, by name. The jobs are independent and can be pickled."""
+def plots(results: Results) -> dict[str, Plot]:
+    """The figures that apply, by name."""
     sections = (_folds, _scores, _probabilities, _classes, _slices, _models, _features, _trends)
-    return {
-        name: partial(_finish, drawing)
-        for section in sections
-        for name, drawing in section(results, results.models[0])
-    }
-
-
-def _finish(drawing: Callable[[], Sheet]) -> Plot:
     with own_settings():
-        return drawing().finish()
+        return {
+            name: sheet.finish()
+            for section in sections
+            for name, sheet in section(results, results.models[0])
+        }
 
 
 def _folds(results: Results, model: ModelResults) -> Drawings:
@@ -56,10 +51,10 @@ def _folds(results: Results, model: ModelResults) -> Drawings:
         if any(fold.values.get(key) is not None for fold in model.cv.folds)
     }
     if metrics:
-        yield "folds", partial(training.folds, model.cv, model.test, metrics, test_name)
+        yield "folds", training.folds(model.cv, model.test, metrics, test_name)
     if curves := [fold.roc for fold in model.cv.folds if fold.roc]:
         tested = model.ranking.roc if model.ranking else None
-        yield "roc_folds", partial(training.roc_folds, curves, tested, test_name)
+        yield "roc_folds", training.roc_folds(curves, tested, test_name)
 
 
 def _scores(results: Results, model: ModelResults) -> Drawings:
@@ -68,28 +63,25 @@ def _scores(results: Results, model: ModelResults) -> Drawings:
         return
     negative, positive = results.data.classes[0].name, results.data.classes[-1].name
     prevalence = results.test_shares[-1]
-    yield (
-        "distribution",
-        partial(scores.distribution, model, curves.distribution, negative, positive),
-    )
+    yield "distribution", scores.distribution(model, curves.distribution, negative, positive)
     if curves.rates:
-        yield "rates", partial(scores.rates, model, curves.rates)
+        yield "rates", scores.rates(model, curves.rates)
     if curves.roc:
-        yield "roc", partial(ranking.roc, model, curves.roc)
+        yield "roc", ranking.roc(model, curves.roc)
     if curve := curves.precision_recall:
-        yield "precision_recall", partial(ranking.precision_recall, model, curve, prevalence)
+        yield "precision_recall", ranking.precision_recall(model, curve, prevalence)
     if curves.deciles:
         lowest_first = model.info.score_kind == "lower"
-        yield "gains", partial(ranking.gains, curves.deciles, prevalence, lowest_first)
+        yield "gains", ranking.gains(curves.deciles, prevalence, lowest_first)
 
 
 def _probabilities(results: Results, model: ModelResults) -> Drawings:
     if model.calibration and model.calibration.bins:
         multiclass = len(results.data.classes) > 2
-        yield "calibration", partial(probabilities.calibration, model.calibration, multiclass)
+        yield "calibration", probabilities.calibration(model.calibration, multiclass)
     if model.decision_curve:
         curves, prevalence = model.decision_curve, results.test_shares[-1]
-        yield "decision_curve", partial(probabilities.decision_curve, curves, prevalence)
+        yield "decision_curve", probabilities.decision_curve(curves, prevalence)
 
 
 def _classes(results: Results, model: ModelResults) -> Drawings:
@@ -103,11 +95,11 @@ def _classes(results: Results, model: ModelResults) -> Drawings:
         drawn.sort(key=lambda row: _auc(row[1].figures))
     if drawn:
         overlay = overlays.Overlay([(name, curve) for name, _, curve in drawn], "classes")
-        yield "roc", partial(overlays.roc, overlay)
+        yield "roc", overlays.roc(overlay)
     if _MANY_CLASSES <= len(names) <= _MOST_CLASSES_MAPPED:
-        yield "confusion", partial(confusion.heat_map, model.confusion, names)
+        yield "confusion", confusion.heat_map(model.confusion, names)
     if len(names) >= _MANY_CLASSES:
-        yield "classes", partial(classes.recall_against_precision, model.classes, names)
+        yield "classes", classes.recall_against_precision(model.classes, names)
 
 
 def _slices(results: Results, model: ModelResults) -> Drawings:
@@ -116,7 +108,7 @@ def _slices(results: Results, model: ModelResults) -> Drawings:
     for index, slicing in enumerate(model.slices[:MOST_SLICE_COLUMNS]):
         defined = [key for key in keys if _defined(key, [part.figures for part in slicing.slices])]
         if metrics := {key: results.glossary[key] for key in defined[:3]}:
-            yield f"slices_{index}", partial(forest.slices, slicing, model.test, metrics)
+            yield f"slices_{index}", forest.slices(slicing, model.test, metrics)
 
 
 def _models(results: Results, model: ModelResults) -> Drawings:
@@ -126,22 +118,22 @@ def _models(results: Results, model: ModelResults) -> Drawings:
     ranked = [(each.info.name, each.ranking) for each in (model, *rivals) if each.ranking]
     rocs = [(name, curves.roc) for name, curves in ranked if curves.roc]
     if len(rocs) > 1:
-        yield "models_roc", partial(overlays.roc, overlays.Overlay(rocs, "models"))
+        yield "models_roc", overlays.roc(overlays.Overlay(rocs, "models"))
     precisions = [(name, each.precision_recall) for name, each in ranked if each.precision_recall]
     if len(precisions) > 1:
         overlay = overlays.Overlay(precisions, "models")
         prevalence = results.test_shares[-1]
-        yield "models_precision_recall", partial(overlays.precision_recall, overlay, prevalence)
+        yield "models_precision_recall", overlays.precision_recall(overlay, prevalence)
 
 
 def _features(results: Results, model: ModelResults) -> Drawings:
     features = model.features
     if features and features.importance:
         metric = results.glossary[features.metric]
-        yield "importance", partial(forest.importance, features.importance, metric)
+        yield "importance", forest.importance(features.importance, metric)
     if features and features.learning_curve:
         metric = results.glossary[features.metric]
-        yield "learning_curve", partial(training.learning_curve, features.learning_curve, metric)
+        yield "learning_curve", training.learning_curve(features.learning_curve, metric)
 
 
 def _trends(results: Results, model: ModelResults) -> Drawings:
@@ -150,7 +142,7 @@ def _trends(results: Results, model: ModelResults) -> Drawings:
     before = {change.metric: change.before for change in changes}
     for index, key in enumerate(trended(runs)[:MOST_TRENDS]):
         label, percent = results.glossary[key].label, results.glossary[key].unit == "percent"
-        yield f"trend_{index}", partial(trends.trend, runs, key, label, percent, before.get(key))
+        yield f"trend_{index}", trends.trend(runs, key, label, percent, before.get(key))
 
 
 def _auc(figures: Figures) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import sqrt
 
-from reportgen.render.figures.axis import shares
+from reportgen.render.figures.axis import Axis, around
 from reportgen.render.figures.backend import Sheet
 from reportgen.render.figures.labels import label_points
 from reportgen.render.figures.panel import chart
@@ -46,10 +46,9 @@ def recall_against_precision(classes: Sequence[ClassResults], names: Sequence[st
                 kind, size = _NEVER_PREDICTED, max(size, 9)
             dots[kind].setdefault(size, set()).add(place)
 
-    # The margins keep a dot at 0% or 100% inside the panel.
     panel = chart(
-        replace(shares("Recall"), low=-0.025, high=1.025),
-        replace(shares("Precision"), low=-0.05, high=1.05),
+        _up_to_all("Recall", [recall for recall, _ in places], 0.025),
+        _up_to_all("Precision", [precision for _, precision in places], 0.05),
         [(name, kind) for kind, name in _KINDS.items() if dots[kind]],
         sheet=Sheet(FULL_WIDTH, 3.3),
     )
@@ -64,6 +63,13 @@ def recall_against_precision(classes: Sequence[ClassResults], names: Sequence[st
         labels.append((*place, f"{name} and {others:,} more" if others else name))
     label_points(panel, labels)
     return panel.sheet
+
+
+def _up_to_all(title: str, values: list[float], margin: float) -> Axis:
+    """From the lowest class to 100%, with a margin that keeps a dot at either end inside."""
+    axis = around(title, [*values, 1], percent=True)
+    spare = margin * (axis.high - axis.low)
+    return replace(axis, low=axis.low - spare, high=axis.high + spare)
 
 
 def _places(classes: Sequence[ClassResults], names: Sequence[str]) -> Places:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate, takewhile
+from itertools import accumulate, dropwhile, takewhile
 
 from reportgen.render.figures.backend import advance
 from reportgen.render.figures.style import TEXT
@@ -78,7 +78,12 @@ def _shorten(line: str, ems: float, head: float) -> str:
     ems -= advance("…")
     start = _leading(line, ems * head).rstrip()
     end = _leading(line[::-1], ems - width(start, 1))[::-1].lstrip() if head < 1 else ""
-    return f"{start}…{end}"
+    return f"{start}…{''.join(dropwhile(_is_mark, end))}"
+
+
+def _is_mark(character: str) -> bool:
+    """An accent or a vowel sign, which means nothing without the letter before it."""
+    return unicodedata.category(character).startswith("M")
 
 
 def _leading(line: str, ems: float) -> str:
