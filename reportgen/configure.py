@@ -1,5 +1,6 @@
 """Gather settings from an audit file and from flags or keywords, with errors that name the key."""
 
+import glob
 import logging
 import os
 import re
@@ -58,7 +59,7 @@ def validated(
 def _warn_of_lost_gates(in_file: object, settings: Settings, path: Path) -> None:
     """Someone who means to add a gate would otherwise switch the agreed ones off unawares."""
     gates = in_file if isinstance(in_file, list) else [in_file] if in_file else []
-    if lost := [gate for gate in gates if gate not in settings.gates]:
+    if lost := [gate for gate in gates if str(gate) not in settings.gates]:
         logging.getLogger("reportgen").warning(
             "The gates given replace those of %s, so this run does not check %s.",
             path,
@@ -73,7 +74,7 @@ def _read_audit_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Text goes in quotes, as in "
             "target = \"label\"; a path with backslashes goes in 'single quotes'."
@@ -87,7 +88,10 @@ def _read_audit_file(path: Path) -> dict[str, Any]:
 def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The file's values, with its paths made relative to the file."""
     values = {"out": "report", **values, "root": folder}
-    for key in ("data", "train", "out", "template", "baseline", "history"):
+    for key in ("data", "train"):
+        if isinstance(values.get(key), str):
+            values[key] = _table_from(folder, values[key])
+    for key in ("out", "template", "baseline", "history"):
         if isinstance(values.get(key), str):
             values[key] = _from(folder, values[key])
     about = values.get("about")
@@ -102,12 +106,22 @@ def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     return values
 
 
-def _from(folder: Path, location: str) -> str:
-    if sqlite := re.fullmatch(r"(sqlite(?:\+\w+)?:///)([^/].*)", location):
-        return f"{sqlite[1]}{folder / sqlite[2]}"
+def _table_from(folder: Path, location: str) -> str:
+    """The folder's name is escaped, so that it is not read as part of a URL or a glob."""
+    if sqlite := re.fullmatch(r"(sqlite(?:\+\w+)?:///(?:file:)?+)([^/].*)", location):
+        escaped = str(folder).replace("%", "%25").replace("?", "%3F")
+        return f"{sqlite[1]}{Path(escaped, sqlite[2])}"
     if location == "-" or "://" in location:
         return location
-    return str(folder / Path(location).expanduser())
+    exact = _from(folder, location)
+    return exact if os.path.lexists(exact) else _from(Path(glob.escape(str(folder))), location)
+
+
+def _from(folder: Path, location: str) -> str:
+    if "\0" in location:
+        raise InputError(f"The path {location!r} holds a null character. Take it out.")
+    # Path.expanduser raises an error on a name such as ~old.csv.
+    return str(folder / os.path.expanduser(location))  # noqa: PTH111
 
 
 def _explain(problem: ErrorDetails, file: Path | None) -> str:
@@ -129,6 +143,8 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
         return f"{place}: {what[:1].lower()}{what[1:]}"
     place = f'In {file}, "{key}"' if file else f'"{key}"' if names[0] == "about" else flag
     given = problem["input"]
+    if problem["type"] == "too_long":
+        return f"{place} is limited to {problem['ctx']['max_length']} values."
     shown = repr(given) if isinstance(given, str | int | float) else "that"
     cause = cause.replace("Input should", "it should").replace("a valid tuple", "a list")
     return f"{place} cannot be {shown}: {cause[0].lower()}{cause[1:]}."

@@ -1,7 +1,12 @@
 """The error that users see: what is wrong, where, and how to fix it."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# A path drops one of a URL's two slashes, and ODBC's settings come percent-encoded.
+_PASSWORD_IN_URL = re.compile(r"(\w:/+[^\s/:]*:).+(?=@)")
+_PASSWORD_IN_QUERY = re.compile(r"((?:[?&;]|%3B)\w*(?:password|passwd|pwd)(?:=|%3D))[^&\s]+", re.I)
 
 
 class InputError(Exception):
@@ -31,3 +36,8 @@ def missing_extra(extra: str, purpose: str) -> InputError:
         f'{purpose} needs the "{extra}" extra. '
         f'In a clone of reportgen, run: pip install ".[{extra}]"'
     )
+
+
+def without_passwords(text: str) -> str:
+    """The text with stars for the password of any URL in it."""
+    return _PASSWORD_IN_QUERY.sub(r"\1***", _PASSWORD_IN_URL.sub(r"\1***", text))

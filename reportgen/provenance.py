@@ -1,5 +1,6 @@
 """What a report records of its own making, without anything private."""
 
+import glob
 import hashlib
 import platform
 import sys
@@ -54,6 +55,11 @@ def record(
     )
 
 
+def query_hash(sql: str) -> str:
+    """What a report holds in place of a query, which may name people or hold a password."""
+    return f"sha256:{hashlib.sha256(sql.encode()).hexdigest()}"
+
+
 def _recorded(
     settings: Settings, data: DataSummary, models: dict[str, ModelInfo]
 ) -> dict[str, JsonValue]:
@@ -65,7 +71,7 @@ def _recorded(
     apart = _UNRECORDED | _HELD_ELSEWHERE | {"data", "train", "models"}
     recorded |= settings.model_dump(mode="json", exclude=apart, exclude_defaults=True)
     if settings.sql is not None:
-        recorded["sql"] = f"sha256:{hashlib.sha256(settings.sql.encode()).hexdigest()}"
+        recorded["sql"] = query_hash(settings.sql)
     if settings.keep:
         recorded["keep"] = list(data.rules)
     if settings.models:
@@ -78,7 +84,9 @@ def _recorded(
 
 def _table_name(table: object, role: str, data: DataSummary, root: Path) -> str:
     if isinstance(table, str) and not is_url(table):
-        return public_name(Path(table), root)
+        # An audit file's glob starts with its folder's name, escaped.
+        escaped = Path(glob.escape(str(root)))
+        return public_name(Path(table), escaped if Path(table).is_relative_to(escaped) else root)
     return next(source.name for source in data.sources if source.role == role)
 
 

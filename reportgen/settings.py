@@ -1,6 +1,7 @@
 """One validated model behind the flags, the audit file and the Python API."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -26,6 +27,9 @@ def _paper(value: object) -> object:
 
 
 def _label(value: object) -> object:
+    # Python passes an argument's undecodable bytes on as surrogates, which no file can hold.
+    if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
+        raise ValueError("it holds bytes that are not UTF-8 text")
     return str(value) if isinstance(value, int | float) or hasattr(value, "dtype") else value
 
 
@@ -108,6 +112,10 @@ class Rendering(Section):
     title: Label | None = Field(None, description="The report's title.")
     paper: Paper = Field("A4", description="The PDF's page size.")
     template: Path | None = Field(None, description="A folder of overriding templates.")
+
+    @property
+    def template_files(self) -> list[Path]:
+        return [] if self.template is None else list(self.template.rglob("*"))
 
 
 class Settings(Rendering):

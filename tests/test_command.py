@@ -6,8 +6,10 @@ import inspect
 import json
 import os
 import pty
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import joblib
@@ -127,6 +129,8 @@ def test_an_audit_file_as_people_save_it(command, tmp_path, saved):
         (AUDIT + "test_size = 25", 'In a.toml, "test_size" cannot be 25: it should be less than 1'),
         (AUDIT + "trust = true", 'cannot set "trust"'),
         (AUDIT + "title = Scores", "is not valid TOML"),
+        pytest.param("a = " + "[" * 5000, "is not valid TOML", id="nested too deep"),
+        (AUDIT + 'out = "a\\u0000"', "null character"),
         ('data = "scores.csv"', 'a.toml needs the key "target"'),
     ],
 )
@@ -145,6 +149,9 @@ def test_a_mistake_in_an_audit_file_is_named(command, tmp_path, text, message):
         (["--paper", "A5"], "--paper cannot be 'A5'"),
         (["--format", "docx"], "--format cannot be 'docx'"),
         (["--threshold", "nan"], "--threshold cannot be nan"),
+        (["--title", "caf\udce9"], "not UTF-8"),
+        (["--out", "a" * 300], "too long"),
+        ([f"--threshold={number}" for number in range(101)], "limited to 100 values"),
         (["--last", "7d"], "--last needs --time"),
         (["--folds", "500", "--repeats", "3"], "limited to 1,000"),
         ([f"--score=s{number}" for number in range(101)], "limited to 100 models"),
@@ -211,3 +218,38 @@ def test_a_saved_models_hash_and_an_accepted_finding_are_on_the_page(command, sc
     page = Path("report/report.html").read_text("utf-8")
     assert hashlib.sha256(Path("m.joblib").read_bytes()).hexdigest() in page
     assert ">Accepted</td>" in page
+
+
+@pytest.mark.parametrize("data", ["scores.csv", "exports/*.csv", "sqlite:///scores.db"])
+def test_an_audit_files_folder_is_no_pattern(command, scores, data):
+    folder, twin = Path("job [1] %41"), Path("job 1 %41")
+    for place, table in ((folder, scores), (twin, scores.assign(score=1 - scores.score))):
+        (place / "exports").mkdir(parents=True)
+        for name in ("scores.csv", "exports/day.csv"):
+            table.to_csv(place / name, index=False)
+        with closing(sqlite3.connect(place / "scores.db")) as database:
+            table.to_sql("t", database, index=False)
+    query = 'sql = "select * from t"' if data.endswith(".db") else ""
+    (folder / "a.toml").write_text(AUDIT.replace("scores.csv", data) + query)
+    assert command("run", folder / "a.toml", "--format", "md").status == 0
+    assert reportgen.Results.load(folder / "report").models[0].test["roc_auc"].value == 0.75
+    assert command("verify", folder / "report", "--audit", folder / "a.toml").status == 0
+
+
+def test_a_table_named_with_a_tilde_is_no_home_folder(command):
+    Path("scores.csv").rename("~scores.csv")
+    Path("a.toml").write_text(AUDIT.replace("scores.csv", "~scores.csv"))
+    assert command("run", "a.toml", "--format", "md").status == 0
+
+
+def test_arguments_are_not_expanded_on_windows(command, monkeypatch):
+    given = {}
+    monkeypatch.setattr("reportgen.cli.app", lambda **options: given.update(options))
+    command("run", "*.csv")
+    assert given["windows_expand_args"] is False
+
+
+@pytest.mark.parametrize("arguments", [(), ("run",), ("run", "scores.csv", "--tagret", "label")])
+def test_wrong_usage_shows_the_right_one(command, arguments):
+    done = command(*arguments)
+    assert (done.status, "Usage" in done.out + done.err) == (2, True)

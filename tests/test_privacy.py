@@ -1,6 +1,7 @@
 """A report gets forwarded, so nothing private may reach a document, the terminal or an error."""
 
 import io
+import os
 import sqlite3
 from contextlib import closing
 
@@ -87,3 +88,48 @@ def test_no_password_reaches_an_error(command, url, query):
     done = command("run", url, "--target", "label", *query)
     assert done.status == 2
     assert "hunter2" not in done.out + done.err
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:hunter2@127.0.0.1/db", "mssql://127.0.0.1/db?user=me&PWD=hunter2"]
+)
+@pytest.mark.parametrize("place", [[], ["run", "rows.csv"], ["verify"], ["render"], ["schedule"]])
+def test_a_url_in_the_wrong_place_is_not_repeated_with_its_password(command, url, place):
+    done = command(*place, url)
+    assert done.status == 2
+    assert "hunter2" not in done.out + done.err
+
+
+def test_an_unexpected_failure_shows_where_and_quotes_nothing(command, monkeypatch):
+    def fail(*given, **options):
+        raise KeyError(SECRETS)
+
+    monkeypatch.setattr("reportgen.pipeline.load", fail)
+    done = command("run", "rows.csv", "--target", "label")
+    assert done.status == 1
+    assert "reportgen.pipeline, line" in done.err
+    assert "KeyError" in done.err
+    assert [secret for secret in (*SECRETS, os.sep) if secret in done.err] == []
+
+
+def test_the_home_folder_is_in_no_file_and_no_message(command, home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home))
+    (home / "house").mkdir()
+    (home / "house/summary.md").write_text("{{ results.verdict }}")
+    (home / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    paths = {"data": "rows.csv", "models.m": "m.joblib", "about.logo": "logo.svg"}
+    paths |= {"template": "house", "out": "made/report", "history": "made/runs"}
+    audit = home.parent / "job" / "audit.toml"
+    audit.write_text("".join(f'{key} = "{home / name}"\n' for key, name in paths.items()))
+    flags = "--trust", "--target", "label", "--format", "html,md", "--gate", "roc_auc > 0.99"
+    failed = command("run", audit, *flags)
+    (home / "rows.csv").unlink()
+    refused = command("run", audit, *flags)
+    assert "See ~/made/report/report.html" in failed.err
+    assert "~/rows.csv" in refused.err
+    assert home.name not in everything_in(home / "made") + failed.out + failed.err + refused.err
+
+
+def test_a_home_folder_at_the_root_changes_no_message(command, monkeypatch):
+    monkeypatch.setenv("HOME", "/")
+    assert "//srv/a.toml cannot be read" in command("run", "//srv/a.toml").err

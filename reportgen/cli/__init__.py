@@ -1,22 +1,26 @@
 """The command line: parse, call, print, exit. Nothing heavy is imported until a command runs."""
 
+import io
 import logging
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from reportgen import __version__
 from reportgen.cli import demo, render, run, schedule, verify
+from reportgen.cli.messages import WarningPrinter, discreet, print_crash, print_error
 from reportgen.errors import InputError
+
+# Typer exports no name for it, and takes it from Click or from its own copy, by version.
+UsageError: Any = typer.BadParameter.__base__
+_WARNINGS = WarningPrinter()
 
 app = typer.Typer(
     help="Audit a classifier and write the report, as HTML and PDF.",
     epilog="Start with: reportgen demo",
     no_args_is_help=True,
     add_completion=False,
-    # Rich's tracebacks can show local variables, and those hold users' data.
-    pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 app.command(epilog=run.EXAMPLES, no_args_is_help=True)(run.run)
@@ -43,11 +47,26 @@ def _options(
 
 
 def main() -> None:
-    warnings = logging.StreamHandler()
-    warnings.setFormatter(logging.Formatter("Warning: %(message)s"))
-    logging.getLogger("reportgen").addHandler(warnings)
+    logging.getLogger("reportgen").addHandler(_WARNINGS)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that lacks a character should not turn a finished run into a failure.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(_exit_status())
+
+
+def _exit_status() -> int:
     try:
-        app()
+        # On Windows, Typer would expand a glob, or a % in a query, even within quotes.
+        return app(standalone_mode=False, windows_expand_args=False) or 0
+    except UsageError as error:
+        error.message = discreet(error.message)
+        error.show()
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        print_error(str(error))
+    except Exception as error:
+        # Even asking whether a path exists can fail, as in a folder that may not be entered.
+        if not (isinstance(error, OSError) and error.filename):
+            print_crash(error)
+            return 1
+        print_error(f"{error.filename} cannot be used: {error.strerror}.")
+    return 2

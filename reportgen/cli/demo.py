@@ -10,7 +10,7 @@ from reportgen.cli.options import Formats, Paper, Quiet
 
 def demo(
     folder: Annotated[
-        Path, typer.Argument(metavar="[DIR]", help="Files already there are kept.")
+        Path, typer.Argument(metavar="DIR", help="Files already there are kept.")
     ] = Path("demo"),
     formats: Formats = None,
     paper: Paper = None,

@@ -160,6 +160,8 @@ def run(
     """Audit a model or its predictions, and write the report.
 
     A flag overrides the audit file. Repeat a flag to give several models, columns or rules.
+
+    Exits with 3 if a gate fails, and with 2 if the input is wrong.
     """
     flags = {name: value for name, value in locals().items() if value not in (None, [])}
     from reportgen.cli.actions import run_audit

@@ -34,7 +34,9 @@ def schedule(
     ] = Scheduler.CRON,
     history: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="Default: the audit file's, or history beside it."),
+        typer.Option(
+            metavar="FOLDER", help="Keeps every run. Default: as AUDIT says, or beside it."
+        ),
     ] = None,
     install: Annotated[
         str | None,

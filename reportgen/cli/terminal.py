@@ -1,6 +1,5 @@
 """What the terminal shows: progress while the work runs, then the headline figures."""
 
-import io
 import logging
 import math
 import sys
@@ -8,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from reportgen.cli.messages import harmless
 from reportgen.logs import logging_from
 from reportgen.progress import Progress, silent
 from reportgen.results.audit import Results
@@ -56,9 +56,6 @@ def muted() -> AbstractContextManager[object]:
 
 
 def print_summary(results: Results, paths: Sequence[Path]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A terminal that lacks a character should not turn a finished run into a failure.
-        sys.stdout.reconfigure(errors="replace")
     model = results.models[0]
     lines = [f"{model.info.name}, on {numbers.counted(results.split.test.rows, 'test row')}", ""]
     lines += [*_headline_table(results), ""]
@@ -129,11 +126,6 @@ def _shortfall(gate: Gate) -> str | None:
         "count": numbers.count(gap),
     }.get(gate.unit, numbers.significant(gap, 2))
     return f"{subject} is {size} too {'low' if gate.compared < gate.limit else 'high'}"
-
-
-def harmless(lines: Sequence[str]) -> str:
-    """Users' names may hold control characters, which a terminal would obey."""
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 
 def _headline_table(results: Results) -> list[str]:

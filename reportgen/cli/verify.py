@@ -1,11 +1,11 @@
 """`reportgen verify`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from reportgen.cli.messages import harmless
 from reportgen.errors import InputError
 
 EXAMPLES = """Examples:
@@ -33,7 +33,8 @@ def verify(
     audit: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Supplies what a report withholds, such as a database and query."
+            metavar="FILE",
+            help="Your audit file: the gates to expect, and what a report withholds, as a query.",
         ),
     ] = None,
     template: Annotated[
@@ -48,9 +49,8 @@ def verify(
 
     Exits with 0 if it is verified, 3 if something differs, and 2 if it could not be checked.
     """
-    from reportgen.cli.terminal import harmless, muted, progress_bar
-    from reportgen.verify.account import account
-    from reportgen.verify.outcome import conclusion
+    from reportgen.cli.terminal import muted, progress_bar
+    from reportgen.verify.outcome import account, conclusion
     from reportgen.verify.verify import verify_report
 
     try:
@@ -58,7 +58,7 @@ def verify(
         with progress_bar(quiet=False) as progress, muted():
             outcomes = verify_report(report, root, audit, template, trust, progress)
     except InputError as error:
+        # A line break in the report's text must not start a line of ours.
         raise InputError(harmless([str(error)])) from None
-    encoding = sys.stdout.encoding or "utf-8"
-    print(harmless(account(outcomes)).encode(encoding, "backslashreplace").decode(encoding))
+    print(harmless(account(outcomes)))
     raise typer.Exit(STATUSES[conclusion(outcomes)])

@@ -1,12 +1,14 @@
-"""Name what differs between a report's results and the recomputed ones."""
+"""Name what differs between what a report holds and what was recomputed."""
 
 import json
 import math
 from collections.abc import Iterator
 from typing import Any
 
+from reportgen.render.documents import FILE_OF_FORMAT
 from reportgen.results.audit import Results
 from reportgen.verify.outcome import Outcome
+from reportgen.wording.numbers import counted
 
 RELATIVE = 1e-6
 ABSOLUTE = 1e-9
@@ -28,6 +30,7 @@ _SUBJECTS = {
 _FIGURES = f"The figures, to a relative {RELATIVE:g} or an absolute {ABSOLUTE:g}"
 _ABSENT = object()
 _LONGEST = 160
+_BEFORE, _AFTER = 30, 40
 
 
 def compare_results(stored: Results, fresh: Results) -> list[Outcome]:
@@ -35,14 +38,14 @@ def compare_results(stored: Results, fresh: Results) -> list[Outcome]:
     found: dict[str, list[str]] = {subject: [] for subject in (_FIGURES, *_SUBJECTS.values())}
     # The models come first, because their figures are the ones that a reader knows.
     for key in sorted(ours, key=lambda key: key != "models"):
-        found[_SUBJECTS.get(key, _FIGURES)] += differences(key, theirs[key], ours[key])
+        found[_SUBJECTS.get(key, _FIGURES)] += _differences(key, theirs[key], ours[key])
     return [
         Outcome("differs" if details else "matches", subject, tuple(details))
         for subject, details in found.items()
     ]
 
 
-def differences(place: str, theirs: object, ours: object) -> Iterator[str]:
+def _differences(place: str, theirs: object, ours: object) -> Iterator[str]:
     if isinstance(theirs, dict) and isinstance(ours, dict):
         yield from _by_name(place, "{}.{}", theirs, ours)
     elif isinstance(theirs, list) and isinstance(ours, list):
@@ -50,14 +53,14 @@ def differences(place: str, theirs: object, ours: object) -> Iterator[str]:
         if left is None or right is None:
             left, right = dict(enumerate(theirs)), dict(enumerate(ours))
         yield from _by_name(place, "{}[{}]", left, right)
-    elif not agree(theirs, ours):
+    elif not _agree(theirs, ours):
         yield f"{place}: the report has {_shown(theirs)}; recomputed, {_shown(ours)}."
 
 
 def _by_name(place: str, form: str, theirs: dict[Any, Any], ours: dict[Any, Any]) -> Iterator[str]:
     for name in ours | theirs:
         pair = theirs.get(name, _ABSENT), ours.get(name, _ABSENT)
-        yield from differences(form.format(place, name), *pair)
+        yield from _differences(form.format(place, name), *pair)
     # Order has meaning: the first model is the one under audit, and the worst finding leads.
     if form.endswith("]") and theirs.keys() == ours.keys() and list(theirs) != list(ours):
         yield f"{place}: the report has them in another order."
@@ -77,7 +80,7 @@ def _name(item: object) -> object:
     return next((own[key] for key in keys if isinstance(own.get(key), str)), None)
 
 
-def agree(theirs: object, ours: object) -> bool:
+def _agree(theirs: object, ours: object) -> bool:
     if isinstance(theirs, float) and isinstance(ours, float):
         return math.isclose(theirs, ours, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
     return theirs == ours
@@ -90,3 +93,38 @@ def _shown(value: object) -> str:
         return "an entry"
     text = f"{value:.8g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."
+
+
+def compare_predictions(found: bytes, expected: bytes) -> Outcome:
+    """Differences are named by line, so that no row is printed."""
+    theirs, ours = found.splitlines(), expected.splitlines()
+    details = []
+    if len(theirs) != len(ours):
+        details.append(f"It has {counted(len(theirs), 'line')}; recomputed, {len(ours):,}.")
+    pairs = enumerate(zip(theirs, ours, strict=False), start=1)
+    if unequal := [number for number, pair in pairs if not _same_line(*pair)]:
+        details.append(f"It differs on {counted(len(unequal), 'line')}, from line {unequal[0]:,}.")
+    return Outcome(
+        "differs" if details else "matches", FILE_OF_FORMAT["predictions"], tuple(details)
+    )
+
+
+def _same_line(found: bytes, expected: bytes) -> bool:
+    """The score comes last, and another machine's fit may move its final digits."""
+    if found == expected:
+        return True
+    (start, _, score), (due_start, _, due) = found.rpartition(b","), expected.rpartition(b",")
+    try:
+        return start == due_start and _agree(float(score), float(due))
+    except ValueError:
+        return False
+
+
+def first_change(found: str, expected: str) -> str:
+    """A predicate for a sentence whose subject is the text that was found."""
+    unequal = (at for at, (a, b) in enumerate(zip(found, expected, strict=False)) if a != b)
+    at = next(unequal, min(len(found), len(expected)))
+    start = max(at - _BEFORE, expected.rfind("\n", 0, at) + 1)
+    theirs, ours = (repr(text[start : at + _AFTER]) for text in (found, expected))
+    line = found.count("\n", 0, at) + 1
+    return f"has {theirs} on line {line}, where {ours} is expected."

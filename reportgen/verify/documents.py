@@ -8,10 +8,10 @@ from reportgen.publish import format_of
 from reportgen.render.documents import FIGURES_FOLDER, Documents, make_documents
 from reportgen.results.audit import Results
 from reportgen.results.storage import RESULTS_FILE, from_json
+from reportgen.verify.compare import first_change
 from reportgen.verify.outcome import Outcome, blocked
 from reportgen.verify.pdf import attached_results, pdf_differences
 from reportgen.verify.report import PDF_FILE, Report
-from reportgen.verify.text import first_change
 
 PDF_PAGES = "The PDF's pages"
 

@@ -1,16 +1,30 @@
-"""What each check of a report comes to, and what they come to together."""
+"""What each check of a report comes to, and the account that is given of them all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.errors import InputError
-from reportgen.models.problems import gist
 
 Status = Literal["matches", "differs", "blocked", "beyond", "note"]
 """A blocked check should have been made and could not be. What is beyond verify never can be."""
 
 Conclusion = Literal["verified", "differs", "incomplete"]
+
+MOST_DETAILS = 8
+_LONGEST = 600
+_LABELS = {
+    "matches": "Matches",
+    "differs": "DIFFERS",
+    "blocked": "COULD NOT CHECK",
+    "note": "Note",
+    "beyond": "Not checked",
+}
+_CONCLUSIONS = {
+    "verified": "Verified: all that was checked matches.",
+    "differs": "Not verified: the report differs from what its inputs or its results give.",
+    "incomplete": "Not verified: no difference was found, but the check is incomplete.",
+}
 
 
 @dataclass(frozen=True)
@@ -22,7 +36,8 @@ class Outcome:
 
 
 def blocked(subject: str, error: Exception) -> Outcome:
-    cause = str(error) if isinstance(error, InputError) else f"It failed with: {gist(error)}"
+    """A library's own message is left out, as it may quote the data."""
+    cause = str(error) if isinstance(error, InputError) else f"It raised {type(error).__name__}."
     return Outcome("blocked", subject, (cause,))
 
 
@@ -31,3 +46,16 @@ def conclusion(outcomes: Iterable[Outcome]) -> Conclusion:
     if "differs" in statuses:
         return "differs"
     return "incomplete" if "blocked" in statuses else "verified"
+
+
+def account(outcomes: Sequence[Outcome]) -> list[str]:
+    """The report's own text never starts a line, so it cannot pose as a conclusion."""
+    lines = []
+    for status, label in _LABELS.items():
+        for outcome in (each for each in outcomes if each.status == status):
+            lines.append(f"{label}: {outcome.subject}")
+            lines += [f"  - {detail}" for detail in outcome.details[:MOST_DETAILS]]
+            if (more := len(outcome.details) - MOST_DETAILS) > 0:
+                lines.append(f"  - And {more:,} more.")
+    lines = [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}..." for line in lines]
+    return [*lines, "", _CONCLUSIONS[conclusion(outcomes)]]

@@ -11,10 +11,12 @@ from pypdf.generic import ArrayObject, DictionaryObject, IndirectObject, StreamO
 from reportgen.errors import InputError
 from reportgen.logs import logging_from
 from reportgen.results.storage import RESULTS_FILE
-from reportgen.verify.text import first_change
+from reportgen.verify.compare import first_change
 
 # How a stream is packed says nothing about what it holds.
 _PACKING = {"/Length", "/Filter", "/DecodeParms"}
+# Nor does which program saved the file, or when.
+_SAVING = {"/Producer", "/ModDate"}
 
 
 def attached_results(pdf: bytes, name: str) -> bytes:
@@ -38,11 +40,20 @@ def pdf_differences(found: bytes, expected: bytes, name: str) -> list[str]:
         for number, (page, own) in enumerate(zip(theirs.pages, ours.pages, strict=False), 1):
             if not _same(page, own):
                 differences.append(f"Page {number} {_page_change(page, own)}")
-        if not differences and not _same(theirs.root_object, ours.root_object):
+        same_properties = _properties(theirs) == _properties(ours)
+        if not differences and not (
+            same_properties and _same(theirs.root_object, ours.root_object)
+        ):
             differences.append(
                 "Its pages match, but its bookmarks, tags, metadata, forms or attachments do not."
             )
     return differences
+
+
+def _properties(pdf: PdfReader) -> dict[str, object]:
+    """The title, the author and the like, which a viewer shows and no page leads to."""
+    properties = pdf.metadata or DictionaryObject()
+    return {key: properties[key] for key in properties.keys() - _SAVING}
 
 
 def _page_change(page: PageObject, expected: PageObject) -> str:

@@ -1,11 +1,13 @@
 """Settings that repeat a report's run, from what it records and what the user supplies."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from reportgen.conditions import CRITICAL, Condition, parse_gate
 from reportgen.configure import validated
 from reportgen.data.rules import parse_rule
 from reportgen.errors import InputError, listed
-from reportgen.provenance import record
+from reportgen.provenance import query_hash
 from reportgen.results.audit import Results
 from reportgen.settings import ModelSettings, Settings
 from reportgen.verify.locate import Places, locate_files, locate_table
@@ -40,14 +42,12 @@ def located_settings(results: Results, places: Places) -> Settings:
     return claimed.model_copy(update={**tables, "models": models, "root": places.root})
 
 
-def runnable_settings(
-    located: Settings, results: Results, audit: Settings | None, trust: bool
-) -> Settings:
+def runnable_settings(located: Settings, audit: Settings | None, trust: bool) -> Settings:
     """With what the report withholds filled in from the audit file."""
     for name, model in located.models.items():
         if not trust and not (audit and audit.models.get(name) == model):
             check_parameters(name, model)
-    withheld = {"sql": _query(located.sql, results, audit), "keep": _rules(located.keep, audit)}
+    withheld = {"sql": _query(located.sql, audit), "keep": _rules(located.keep, audit)}
     return located.model_copy(update={**withheld, "trust": trust})
 
 
@@ -64,6 +64,23 @@ def departures(settings: Settings, audit: Settings) -> list[str]:
 
     ours, theirs = compared(audit), compared(settings)
     return sorted(key for key in ours if ours[key] != theirs[key])
+
+
+def evasions(settings: Settings, audit: Settings) -> list[str]:
+    """How a run's verdict was easier to earn than the audit file's gates would make it."""
+
+    def conditions(one: Settings) -> dict[Condition, str]:
+        return {replace(parse_gate(gate), text=""): gate for gate in one.gates}
+
+    asked, checked = conditions(audit), conditions(settings)
+    found = [f'It leaves out the gate "{asked[gate]}".' for gate in asked if gate not in checked]
+    if any(gate.figure.metric == CRITICAL for gate in asked):
+        found += [
+            f'It accepts the finding "{name}", which the audit file does not.'
+            for name in settings.accept
+            if name not in audit.accept
+        ]
+    return found
 
 
 def _claimed(results: Results) -> Settings:
@@ -94,17 +111,11 @@ def _located(name: str, model: ModelSettings, places: Places) -> ModelSettings:
     return ModelSettings(file=Path(location))
 
 
-def _query(recorded: str | None, results: Results, audit: Settings | None) -> str | None:
+def _query(recorded: str | None, audit: Settings | None) -> str | None:
     if recorded is None:
         return None
-    if audit is not None:
-        # The query as a report would record it.
-        alone = Settings(data="table", target=audit.target, sql=audit.sql)
-        if (
-            record(alone, results.data, [], results.provenance.created).settings.get("sql")
-            == recorded
-        ):
-            return audit.sql
+    if audit is not None and audit.sql is not None and query_hash(audit.sql) == recorded:
+        return audit.sql
     raise InputError(
         'The "sql" of the audit file is not the query whose hash the report holds, so it was '
         "not run. Give --audit the file as it was when the report was made."

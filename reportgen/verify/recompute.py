@@ -5,13 +5,12 @@ from reportgen.errors import InputError, listed
 from reportgen.progress import Progress
 from reportgen.results.audit import Results
 from reportgen.settings import Settings
-from reportgen.verify.compare import compare_results
+from reportgen.verify.compare import compare_predictions, compare_results
 from reportgen.verify.context import judged_as
 from reportgen.verify.inputs import DATA, check_model_files, check_queries, check_table_files
 from reportgen.verify.locate import Places
 from reportgen.verify.outcome import Outcome, blocked
-from reportgen.verify.predictions import compare_predictions
-from reportgen.verify.rebuild import departures, located_settings, runnable_settings
+from reportgen.verify.rebuild import departures, evasions, located_settings, runnable_settings
 from reportgen.verify.report import Report
 from reportgen.verify.window import WINDOW_OUTCOMES, as_of_then, moved_on
 
@@ -25,7 +24,7 @@ def check_results(report: Report, places: Places, trust: bool, progress: Progres
         outcomes += (models := check_model_files(stored, settings))
         if any(outcome.status == "differs" for outcome in models):
             raise InputError("A model file that is not the one in the report is never opened.")
-        settings = runnable_settings(settings, stored, places.audit, trust)
+        settings = runnable_settings(settings, places.audit, trust)
         if report.predictions is not None:
             settings = settings.model_copy(update={"formats": ("predictions",)})
         measured, rows = pipeline.measure_with_rows(settings, stored.provenance.created, progress)
@@ -60,6 +59,8 @@ def _on_settings(settings: Settings, audit: Settings | None) -> list[Outcome]:
     if audit is None:
         subject = "Whether the settings, gates and accepted findings are the agreed ones"
         return [Outcome("beyond", subject, ("They are the report's own. --audit compares them.",))]
+    if details := evasions(settings, audit):
+        return [Outcome("differs", "The report's gates, against the audit file", tuple(details))]
     if keys := departures(settings, audit):
         detail = f"They depart in {listed(keys, most=len(keys))}, as flags would make them."
         return [Outcome("note", "The report's settings are not the audit file's", (detail,))]

@@ -1,14 +1,11 @@
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
-
-from reportgen.cli import app
-from reportgen.errors import InputError
 
 
 @dataclass
@@ -16,6 +13,7 @@ class Desk:
     """A working folder with a table in it, and the command run there in this process."""
 
     folder: Path
+    command: Callable
 
     def table(self, seed=0, rows=300):
         random = np.random.default_rng(seed)
@@ -24,11 +22,9 @@ class Desk:
         return pd.DataFrame({"label": label, "score": score, "user_id": np.arange(rows) + 7000})
 
     def call(self, *words):
-        done = CliRunner().invoke(app, [str(word) for word in words])
-        if isinstance(done.exception, InputError):
-            return 2, str(done.exception)
-        assert done.exception is None or isinstance(done.exception, SystemExit), done.exception
-        return done.exit_code, done.output
+        done = self.command(*words)
+        assert done.status != 1, done.err
+        return done.status, done.out + done.err
 
     def run(self, *words, source="scores.csv", formats="md"):
         scored = () if "--model" in words else ("--score", "score")
@@ -53,8 +49,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
-    desk = Desk(tmp_path / "work")
+def desk(tmp_path, monkeypatch, command):
+    desk = Desk(tmp_path / "work", command)
     desk.folder.mkdir()
     monkeypatch.chdir(desk.folder)
     desk.table().to_csv("scores.csv", index=False)

@@ -128,6 +128,7 @@ def test_a_pdfs_pages_must_match_its_true_attachment(desk, typeset_once):
         (covered, "Page 1 has the same words"),
         (lambda writer: writer.remove_page(len(writer.pages) - 1), "pages, and not"),
         (lambda writer: writer.add_attachment("more.txt", b"PASS"), "Its pages match, but"),
+        (lambda writer: writer.add_metadata({"/Title": "Approved"}), "Its pages match, but"),
     ):
         printed = desk.verify(report=saved_again(change), status=3)
         assert named in printed

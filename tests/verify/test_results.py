@@ -128,9 +128,24 @@ def test_a_report_below_the_working_folder_finds_the_table_beside_it(desk, monke
     desk.verify(report="work/report", status=0)
 
 
-def test_a_gate_that_the_run_left_out_of_the_audit_file_is_named(desk):
-    desk.run()
+@pytest.mark.parametrize("flags", [(), ("--gate", "roc_auc >= 0.5")], ids=["dropped", "eased"])
+def test_a_report_that_escapes_a_gate_of_the_audit_file_differs(desk, flags):
+    desk.run(*flags)
     Path("audit.toml").write_text(AUDIT + 'gates = ["roc_auc >= 0.99"]')
+    assert 'leaves out the gate "roc_auc >= 0.99"' in desk.verify("--audit", "audit.toml", status=3)
+
+
+def test_a_report_that_accepts_more_than_a_gated_audit_file_differs(desk):
+    agreed = AUDIT + 'gates = ["critical_findings == 0"]\n'
+    Path("audit.toml").write_text(agreed)
+    Path("eased.toml").write_text(agreed + 'accept.inverted_scores = "Fine"')
+    desk.run(source="eased.toml")
+    assert '"inverted_scores"' in desk.verify("--audit", "audit.toml", status=3)
+
+
+def test_a_further_gate_or_another_spelling_is_only_noted(desk):
+    desk.run("--gate", "roc_auc>=50%", "--gate", "recall > 0")
+    Path("audit.toml").write_text(AUDIT + 'gates = ["roc_auc >= 0.5"]')
     assert 'They depart in "gates"' in desk.verify("--audit", "audit.toml", status=0)
 
 
@@ -210,3 +225,13 @@ def test_this_runs_side_of_a_baseline_or_trend_is_checked(desk, change):
     desk.run("--history", "runs")
     desk.forge(change)
     desk.verify(status=3)
+
+
+def test_an_unexpected_failure_verifies_nothing_and_quotes_nothing(desk, monkeypatch):
+    def fail(*given, **options):
+        raise KeyError("PATIENT-7")
+
+    desk.run()
+    monkeypatch.setattr(pipeline, "load", fail)
+    printed = desk.verify(status=2)
+    assert ("KeyError" in printed, "PATIENT-7" in printed) == (True, False)
