@@ -62,7 +62,7 @@ def check_history(folder: Path, out: Path | None) -> None:
     if (
         (folder / INDEX).exists()
         and not (folder / HISTORY_STATE).exists()
-        and not any(folder.glob(f"*/{RESULTS_FILE}"))
+        and not any(folder.glob(f"????-??-??T??????Z*/{RESULTS_FILE}"))
     ):
         raise InputError(f"{folder} has an {INDEX} and is not a history. Choose another --history.")
 

@@ -31,7 +31,7 @@ def check_writable(folder: Path, flag: str) -> None:
 def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
     """Refuse a folder that cannot be written, or where writing would displace an input."""
     check_writable(folder, "--out")
-    if os.path.lexists(folder.resolve().parent / HISTORY_STATE):
+    if any(os.path.lexists(place / HISTORY_STATE) for place in (folder, folder.resolve().parent)):
         raise InputError(
             f"{folder} lies in a history, whose runs are never rewritten. Choose another --out."
         )
@@ -47,8 +47,13 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> 
             )
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
-    """Write every file in full before any takes its place. Returns their paths."""
+def write_folder(
+    folder: Path, files: Mapping[str, bytes], unlisted: Collection[str] = ()
+) -> list[Path]:
+    """Write every file in full before any takes its place. Returns their paths.
+
+    `unlisted` names an earlier run's documents that the folder's own list may lack.
+    """
     state = folder / STATE
     try:
         state.mkdir(parents=True, exist_ok=True)
@@ -56,7 +61,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
             # A run that was killed may have left links and files here.
             _clear(folder, state / "new")
             try:
-                _swap_in(folder, files, state / "new")
+                _swap_in(folder, files, unlisted, state / "new")
             finally:
                 _clear(folder, state / "new")
     except OSError as error:
@@ -76,32 +81,40 @@ def write_durably(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def _swap_in(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
+def _swap_in(
+    folder: Path, files: Mapping[str, bytes], unlisted: Collection[str], staging: Path
+) -> None:
     for name, content in files.items():
         write_durably(staging / NEW / name, content)
     earlier = own_files(folder)
     results = folder / RESULTS_FILE
     if results.is_file() and results.read_bytes() == files[RESULTS_FILE]:
-        kept, displaced = earlier, []
+        kept, displaced = [*earlier, *unlisted], []
     else:
-        kept, displaced = [], [name for name in earlier if name not in files]
+        kept = []
+        displaced = [n for n in (*earlier, *unlisted) if n not in files and (folder / n).exists()]
     foreign = [n for n in files if n not in earlier and _differs(folder / n, files[n])]
     # Both lists are written first, so that a full disk cannot stop the renames halfway.
     write_durably(staging / "during", _lines({*earlier, *files}))
     write_durably(staging / "after", _lines({*kept, *files}))
 
     for name in displaced:
+        _keep_for_good(folder / PREVIOUS / name, folder, name)
         move(folder / name, folder / PREVIOUS / name)
     for name in foreign:
-        # Someone else's file gets a numbered folder, where no later run will overwrite it.
-        places = (folder / PREVIOUS / str(number) / name for number in count(1))
-        move(folder / name, next(place for place in places if not os.path.lexists(place)))
+        _keep_for_good(folder / name, folder, name)
     for emptied in {(folder / name).parent for name in displaced} - {folder}:
         with suppress(OSError):
             emptied.rmdir()
     move(staging / "during", folder / STATE / "files")
     switch(folder, list(files), staging, anchor=RESULTS_FILE)
     move(staging / "after", folder / STATE / "files")
+
+
+def _keep_for_good(path: Path, folder: Path, name: str) -> None:
+    """Move a file that is in the way to a numbered folder, where no later run overwrites it."""
+    places = (folder / PREVIOUS / str(number) / name for number in count(1))
+    move(path, next(place for place in places if not os.path.lexists(place)))
 
 
 def _clear(folder: Path, staging: Path) -> None:

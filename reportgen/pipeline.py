@@ -33,7 +33,7 @@ def check_output(settings: Settings, to_out: bool = True) -> None:
 
         check_history(settings.history, settings.out if to_out else None)
     if to_out:
-        inputs = list(input_files(settings))
+        inputs = [*input_files(settings), *settings.template_files]
         if settings.baseline is not None:
             inputs += [settings.baseline, settings.baseline / RESULTS_FILE]
         check_folder(settings.out, file_names(settings.formats), inputs)

@@ -7,7 +7,14 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.output import check_folder, own_files, write_folder
 from reportgen.progress import Progress, silent
-from reportgen.render.documents import FIGURES_FOLDER, FILE_OF_FORMAT, Documents, make_documents
+from reportgen.render.documents import (
+    FIGURES_FOLDER,
+    FILE_OF_FORMAT,
+    Documents,
+    file_names,
+    make_documents,
+)
+from reportgen.render.templating import check_template
 from reportgen.results.audit import Results
 from reportgen.results.storage import read_results
 from reportgen.settings import Rendering, Settings
@@ -37,7 +44,7 @@ def publish(
             results, predictions, settings, settings.history, progress
         )
         kept.append(index)
-    paths = write_folder(settings.out, documents.files) if to_out else []
+    paths = _write(settings.out, documents) if to_out else []
     return Written(results, [*paths, *kept], documents.pdf_failure)
 
 
@@ -47,16 +54,18 @@ def write_again(results: Results, how: Rendering, progress: Progress = silent) -
     A new title, paper or template reaches all of that run's documents in the folder, since any
     that kept the old one would no longer match results.json.
     """
-    check_folder(how.out, (), ())
+    check_template(how.template)
+    check_folder(how.out, file_names(how.formats), how.template_files)
     predictions = None
     if _restyles(results, how):
-        held = [name for name in own_files(how.out) if (how.out / name).is_file()]
+        names = own_files(how.out) or _unlisted(how.out)
+        held = [name for name in names if (how.out / name).is_file()]
         formats = [kind for name in held if (kind := format_of(name))]
         how = how.model_copy(update={"formats": tuple(dict.fromkeys((*how.formats, *formats)))})
         if "predictions" in formats:
             predictions = (how.out / FILE_OF_FORMAT["predictions"]).read_bytes()
     documents = _documents(results, predictions, how, progress)
-    return Written(results, write_folder(how.out, documents.files), documents.pdf_failure)
+    return Written(results, _write(how.out, documents), documents.pdf_failure)
 
 
 def format_of(name: str) -> str | None:
@@ -64,6 +73,21 @@ def format_of(name: str) -> str | None:
     if name.startswith(f"{FIGURES_FOLDER}/"):
         return "svg"
     return next((kind for kind, file in FILE_OF_FORMAT.items() if file == name), None)
+
+
+def _write(folder: Path, documents: Documents) -> list[Path]:
+    return write_folder(folder, documents.files, () if own_files(folder) else _unlisted(folder))
+
+
+def _unlisted(folder: Path) -> list[str]:
+    """The documents of a report that was copied without its hidden list, as `cp *` leaves it."""
+    try:
+        read_results(folder)
+    except InputError:
+        return []
+    # A predictions.csv could as well be the user's table.
+    names = file_names({*FILE_OF_FORMAT, "svg"} - {"predictions"})
+    return [name for name in names if (folder / name).is_file()]
 
 
 def _restyles(results: Results, how: Rendering) -> bool:

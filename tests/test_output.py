@@ -1,6 +1,7 @@
 """What a run leaves in its folder, prints, and exits with."""
 
 import base64
+import shutil
 
 import pandas as pd
 import pytest
@@ -167,3 +168,41 @@ def test_rendering_without_the_house_style_keeps_its_other_documents(run, comman
     run("--format", "md", "--template", "house")
     command("render", "report", "--format", "junit", "--title", "Plain")
     assert (tmp_path / "report/previous/summary.md").read_text() == "In our style\n"
+
+
+def test_nothing_in_previous_is_ever_overwritten(tmp_path):
+    (tmp_path / "previous").mkdir()
+    (tmp_path / "previous/report.pdf").write_bytes(b"signed")
+    write_folder(tmp_path, {"results.json": b"1", "report.pdf": b"1"})
+    write_folder(tmp_path, {"results.json": b"2"})
+    assert visible(tmp_path / "previous") == {"report.pdf": b"1", "1/report.pdf": b"signed"}
+
+
+def test_a_report_copied_without_its_hidden_folder_is_not_mixed_with_the_next(run, tmp_path):
+    run("--format", "md", "--title", "Old")
+    shutil.rmtree(tmp_path / "report" / STATE)
+    run("--title", "New")
+    assert not (tmp_path / "report/summary.md").exists()
+    assert "Old" in (tmp_path / "report/previous/summary.md").read_text("utf-8")
+
+
+def test_a_template_is_never_replaced_by_the_document_made_from_it(run, command, tmp_path):
+    (tmp_path / "house").mkdir()
+    (tmp_path / "house/summary.md").write_text("In our style")
+    flags = "--format", "md", "--template", "house", "--out", "house"
+    run()
+    for done in (run(*flags), command("render", "report", *flags)):
+        assert (done.status, "is an input" in done.err) == (2, True)
+    assert visible(tmp_path / "house") == {"summary.md": b"In our style"}
+
+
+def test_a_site_that_holds_a_report_is_not_taken_for_a_history(run, tmp_path):
+    run("--out", "site/latest")
+    (tmp_path / "site/index.html").write_text("Mine")
+    assert run("--history", "site").status == 2
+    assert (tmp_path / "site/index.html").read_text() == "Mine"
+
+
+def test_a_history_is_no_place_for_a_report(run):
+    run("--history", "runs")
+    assert "lies in a history" in run("--out", "runs").err
