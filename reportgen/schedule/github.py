@@ -5,12 +5,14 @@ import shlex
 import sys
 from pathlib import Path
 
+from reportgen.conditions import parse_gate
 from reportgen.data.database import PASSWORD_VARIABLE
 from reportgen.data.source import input_files
 from reportgen.errors import InputError
 from reportgen.schedule.entry import fill
 from reportgen.schedule.install import requirements
-from reportgen.schedule.job import Job, check_printable, warn_of_missing_tables
+from reportgen.schedule.job import Job, check_printable, short_hash, warn_of_missing_tables
+from reportgen.settings import Settings
 
 _log = logging.getLogger("reportgen")
 
@@ -25,6 +27,9 @@ def github_entry(job: Job, install: str | None = None) -> str:
     return fill(
         "github.yml",
         job=job,
+        # Audit files of the same name in two folders must not share a history.
+        key=f"{job.name}-{short_hash(audit)}",
+        needs_history=_needs_history(job.settings),
         python=f"{sys.version_info.major}.{sys.version_info.minor}",
         packages=_for_workflow(packages),
         command=_for_workflow(command),
@@ -40,6 +45,11 @@ def _repository(audit: Path) -> Path:
         "%s is in no git repository, so the workflow expects it at the top of one.", audit.name
     )
     return audit.parent
+
+
+def _needs_history(settings: Settings) -> bool:
+    """Whether a gate would pass unchecked if the history were lost."""
+    return settings.baseline is None and any(parse_gate(gate).change for gate in settings.gates)
 
 
 def _for_workflow(words: list[str]) -> str:

@@ -1,6 +1,8 @@
 """A nightly job: an audit file that has been checked, and the time of day to run it."""
 
+import hashlib
 import logging
+import os
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ from reportgen.data.files import check_options
 from reportgen.data.rules import parse_rule
 from reportgen.data.source import STDIN, is_url, matching_files, sqlite_file
 from reportgen.data.times import parse_window
-from reportgen.errors import InputError
+from reportgen.errors import InputError, without_passwords
 from reportgen.evaluation.gate_plan import check_spelling
 from reportgen.models.saved import open_saved
 from reportgen.render.templating import check_template
@@ -34,7 +36,15 @@ class Job:
     def name(self) -> str:
         """Safe as a unit's name, a file's name and a YAML scalar."""
         stem = self.audit.parent.name if self.audit.stem == "audit" else self.audit.stem
-        return "-".join(["reportgen", *re.findall(r"[a-z0-9]+", stem.lower()[:60])])
+        words = re.findall(r"[a-z0-9]+", stem.lower()[:60])
+        # Two names in another script would otherwise come to the same unit.
+        return "-".join(["reportgen", *words, *([] if stem.isascii() else [short_hash(stem)])])
+
+    @property
+    def default_history(self) -> Path:
+        """Audit files in one folder must not share a history, or they would share a baseline."""
+        stem = self.audit.stem
+        return self.audit.with_name("history" if stem == "audit" else f"{stem}-history")
 
     @property
     def clock(self) -> str:
@@ -50,8 +60,7 @@ class Job:
 
     @property
     def holds_password(self) -> bool:
-        pattern = r"://[^/:]*:.+@|[?&;](password|pwd)="
-        return any(re.search(pattern, url, re.IGNORECASE) for url in self._servers)
+        return any(without_passwords(url) != url for url in self._servers)
 
     @property
     def needs_password(self) -> bool:
@@ -104,6 +113,10 @@ def check_printable(word: str) -> str:
             "which a schedule cannot hold. Rename it."
         )
     return word
+
+
+def short_hash(name: str) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:8]
 
 
 def _time_of_day(text: str) -> time:

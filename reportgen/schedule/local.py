@@ -49,7 +49,7 @@ def _command(job: Job, history: Path | None) -> list[str]:
     """Every path is absolute, since a scheduler has its own PATH and working folder."""
     warn_of_missing_tables(job)
     words = [*_program(), "run", str(job.audit), *job.flags]
-    folder = history or job.settings.history or job.audit.parent / "history"
+    folder = history or job.settings.history or job.default_history
     # The audit file's own history is left to it, so that a later edit there takes effect.
     if history is not None or job.settings.history is None:
         words += ["--history", str(folder.absolute())]

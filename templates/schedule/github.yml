@@ -15,7 +15,7 @@ permissions:
   contents: read
 
 # Two runs at once would each save a history that lacks the other.
-concurrency: << job.name >>
+concurrency: << key >>
 
 jobs:
   audit:
@@ -45,13 +45,20 @@ jobs:
         uses: actions/cache/restore@v5
         with:
           path: reportgen-history
-          key: << job.name >>:${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: "<< job.name >>:"
+          key: << key >>:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: "<< key >>:"
 
-      - name: Warn of a new history
-        if: steps.history.outputs.cache-matched-key == ''
+      - name: Notice a lost history
+        if: steps.history.outputs.cache-matched-key == '' && !inputs.new_baseline
         run: |
-          echo "::warning::No earlier history was found, so this run has no baseline from it."
+          if [ "$GITHUB_RUN_NUMBER" -gt 1 ]; then
+{% if needs_history %}
+            echo "::error::The history is gone. Run this workflow by hand, with a new baseline."
+            exit 1
+{% else %}
+            echo "::warning::The history is gone, so this run starts a new one."
+{% endif %}
+          fi
 
       - name: Audit
         env:

@@ -112,9 +112,17 @@ def test_a_password_in_the_git_url_is_refused_unseen(audit_in, user):
     assert "hunter2" not in str(error.value)
 
 
-def test_a_password_in_the_audit_file_is_refused_unseen(audit_in):
+@pytest.mark.parametrize(
+    "text",
+    [
+        DATABASE.format(":hunter2"),
+        DATABASE.format("").replace("/db", "/db?sslpassword=hunter2"),
+        DATABASE.format("").replace("/db", "/?odbc_connect=DSN%3Ddb%3BPWD%3Dhunter2"),
+    ],
+)
+def test_a_password_in_the_audit_file_is_refused_unseen(audit_in, text):
     audit = audit_in()
-    audit.write_text(DATABASE.format(":hunter2"))
+    audit.write_text(text)
     with pytest.raises(InputError, match="secret REPORTGEN_DB_PASSWORD") as error:
         workflow(audit)
     assert "hunter2" not in str(error.value)
@@ -126,3 +134,20 @@ def test_an_input_outside_the_repository_is_named(audit_in, caplog):
     (audit.parent.parent / "train.csv").touch()
     assert "reportgen run ./audit.toml" in workflow(audit)
     assert "train.csv is outside the repository" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("gate", "run_number", "status"),
+    [("roc_auc.change >= 0", "1", 0), ("roc_auc.change >= 0", "2", 1), ("roc_auc >= 0", "2", 0)],
+)
+def test_a_lost_history_stops_a_job_with_change_gates(audit_in, gate, run_number, status):
+    notice = step(workflow(audit_in(extra=f'gates = ["{gate}"]')), "Notice a lost history")
+    script = dedent(notice.partition("run: |\n")[2])
+    done = subprocess.run(["bash", "-ec", script], env={"GITHUB_RUN_NUMBER": run_number})
+    assert done.returncode == status
+
+
+def test_audit_files_of_one_name_share_no_history(audit_in):
+    audits = [audit_in(folder) for folder in ("north", "south")]
+    texts = [workflow(audit.rename(audit.with_name("nightly.toml"))) for audit in audits]
+    assert len({re.search("restore-keys: (.+)", text)[1] for text in texts}) == 2

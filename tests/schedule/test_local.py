@@ -147,3 +147,11 @@ def test_what_cron_cannot_hold_is_refused(audit_in, tmp_path):
         cron_entry(plan_job(str(audit_in("two\nlines")), "02:00"))
     with pytest.raises(InputError, match="at most 998"):
         cron_entry(plan_job(str(audit_in()), "02:00"), tmp_path / ("long/" * 200))
+
+
+def test_audit_files_of_one_folder_share_no_history_and_no_unit(audit_in):
+    audit = audit_in()
+    copies = [shutil.copy(audit, audit.with_name(f"{name}.toml")) for name in ("север", "юг")]
+    jobs = [plan_job(str(path), "02:00") for path in (audit, *copies)]
+    assert len({cron_entry(job).partition("--history")[2] for job in jobs}) == 3
+    assert len({job.name for job in jobs}) == 3
