@@ -4,17 +4,20 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
+from reportgen.data.dataset import Dataset
 from reportgen.evaluation.bands import round_quantiles, spell
-from reportgen.predictions import Floats
+from reportgen.predictions import Codes, Floats
+from reportgen.probes.sampling import values
 from reportgen.results.data import Feature
+from reportgen.stats.disclosure import holds_serial_number, lists_entities, numbers_entities
 from reportgen.stats.tally import Mask
 
 BANDS = 10
 MOST_CATEGORIES = 20
 # A rarer category could point at a person, and a report holds aggregates only.
 LEAST_ROWS = 20
+WITHHELD = "(withheld)"
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,29 @@ class Condition:
         compare = {"is": np.equal, "is below": np.less, "is at least": np.greater_equal}[self.test]
         return np.asarray(compare(column, self.value))
 
-    def words(self, features: pd.DataFrame) -> str:
+    def is_private(self, dataset: Dataset, rows: Codes) -> bool:
+        """Whether its value could be an id, as far as those rows show."""
+        name = self.feature.name
+        if self.test == "is missing" or self.feature.kind in ("boolean", "date"):
+            return False
+        if self.feature.kind == "category":
+            # The slices print every value of their column anyway.
+            categories = dataset.features[name].cat.categories
+            return name not in dataset.slices and lists_entities(categories)
+        # Cuts through a measurement are round numbers. Only an id needs all its digits.
+        if self.value % 1 == 0 and holds_serial_number(spell(self.value)):
+            return True
+        entity = None if dataset.entity is None else dataset.entity[rows]
+        return numbers_entities(values(dataset.features, name, rows)[0], entity)
+
+    def words(self, dataset: Dataset, private: bool) -> str:
         """The condition without the feature's name."""
+        if private:
+            return f"{self.test} {WITHHELD}"
         if self.test == "is missing":
             return self.test
         if self.feature.kind == "category":
-            return f'is "{features[self.feature.name].cat.categories[int(self.value)]}"'
+            return f'is "{dataset.features[self.feature.name].cat.categories[int(self.value)]}"'
         if self.feature.kind == "boolean":
             return f"is {'true' if self.value else 'false'}"
         if self.feature.kind == "date":
@@ -61,11 +81,14 @@ def conditions_on(feature: Feature, column: Floats) -> list[Condition]:
     return found + below + [Condition(feature, "is at least", edge) for edge in edges]
 
 
-def rule_text(conditions: tuple[Condition, ...], features: pd.DataFrame) -> str:
-    first, *others = conditions
-    text = f"{first.feature.name} {first.words(features)}"
-    for other in others:
-        words = other.words(features)
-        same = other.feature == first.feature
-        text += f" and {words.removeprefix('is ') if same else f'{other.feature.name} {words}'}"
-    return text
+def rule_text(conditions: tuple[Condition, ...], dataset: Dataset, rows: Codes) -> tuple[str, bool]:
+    """The rule in words, and whether it withholds a value."""
+    private = [each.is_private(dataset, rows) for each in conditions]
+    clauses: list[str] = []
+    for condition, hidden in zip(conditions, private, strict=True):
+        words = condition.words(dataset, hidden)
+        repeated = clauses and condition.feature == conditions[0].feature
+        clauses.append(
+            words.removeprefix("is ") if repeated else f"{condition.feature.name} {words}"
+        )
+    return " and ".join(clauses), any(private)

@@ -17,7 +17,6 @@ LEVEL = 0.005
 MATTERS = 0.1
 """The least distance that counts as drift."""
 LABELS_MATTER = 0.05
-KEPT = 50
 LEAST_ROWS = 20
 
 Kind = Literal["feature", "score", "label"]
@@ -91,13 +90,12 @@ def probe_drift(
         )
     ]
     shifts.sort(key=lambda shift: (not shift.drifted, -shift.distance))
-    kept = [s for rank, s in enumerate(shifts) if rank < KEPT or s.drifted or s.kind != "feature"]
     return Drift(
         between=between,
         earlier_rows=len(drawn[0]),
         later_rows=len(drawn[1]),
         sampled=any(sample.take(rows).rows > most for rows in sides),
-        shifts=tuple(kept),
+        shifts=tuple(shifts),
     )
 
 

@@ -47,6 +47,8 @@ def probe_segments(
     columns = {f.name: values(dataset.features, f.name, test.rows)[0] for f in features}
     excess = wrong - (0.0 if expected is None else expected)
     options = [conditions_on(f, columns[f.name][search]) for f in features]
+    if not any(options):
+        return None
     rules = _search(options, columns, search, excess[search], sample.take(search).tally.weight)
 
     tally = sample.take(confirm).tally
@@ -54,9 +56,9 @@ def probe_segments(
     for rule in rules:
         inside = _inside(rule, columns, confirm)
         own = None if expected is None else expected[confirm]
-        words = rule_text(rule, dataset.features)
+        words, withheld = rule_text(rule, dataset, test.rows)
         if segment := _confirm(words, inside, wrong[confirm], own, tally, len(rules)):
-            confirmed.append(segment)
+            confirmed.append(segment.model_copy(update={"withheld": withheld}))
     return SegmentSearch(
         against="other_rows" if expected is None else "probabilities",
         features=len(features),
@@ -116,7 +118,7 @@ def _search(
     conditions = [each for of_feature in options for each in of_feature]
     held = indicators(conditions)
     rules: list[Rule] = []
-    while conditions and len(rules) < CANDIDATES:
+    while len(rules) < CANDIDATES:
         scores = strength((held * surprise) @ held.T, held @ held.T)
         # The diagonal holds the single conditions. A second one has to earn its place.
         scores -= 0.5 * (1 - np.eye(len(conditions)))

@@ -6,7 +6,7 @@ from reportgen.results.estimate import Estimate, Figures, Frozen
 
 
 class Gap(Frozen):
-    """A slice's figure minus that of all other rows."""
+    """A slice's figure minus the mean of the other slices' figures."""
 
     metric: str
     rest: float
@@ -41,6 +41,8 @@ class Segment(Frozen):
     """What the model's own probabilities imply; without probabilities, the other rows' error."""
     rest_error: float
     adjusted_p: float
+    withheld: bool = False
+    """Whether the rule leaves out a value that could be an id."""
 
 
 class SegmentSearch(Frozen):

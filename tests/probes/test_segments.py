@@ -76,3 +76,49 @@ def test_a_wide_table_is_searched_on_a_sample():
     search = scored(frame, features=[*wide, *FEATURES]).probes.segments
     assert search.sampled
     assert search.confirmed[0].rule.startswith("c is at least")
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [f"{first}{second}son" for first in "BCDFGH" for second in "aeiou"],
+        [f"P{number}" for number in range(8)],
+        ["AC-48213", "XK-90417", "AC-11952", "TT-73108"],
+        ["ann@example.org", "bo@example.org", "cy@example.org"],
+        [48213, 90417, 11952, 73108],
+        list(range(700_101, 700_108)),
+    ],
+    ids=["many", "numbered", "serial", "address", "number", "consecutive"],
+)
+def test_a_frequent_id_under_any_name_is_withheld_and_its_column_named(ids):
+    holder = np.where(noise(ROWS) < 0.2, 0, np.arange(ROWS) % len(ids))
+    frame = flipped(table(ROWS), holder == 0).assign(holder=np.array(ids)[holder])
+    results = scored(frame, features=[*FEATURES, "holder"])
+    finding = next(each for each in results.findings if each.id == "weak_segment")
+    assert re.search(r"where holder is .*\(withheld\)", finding.title)
+    assert "could be an id" in finding.message
+    written = results.model_dump_json()
+    assert [each for each in ids if re.search(rf"(?<![\w.]){each}(?![\w.])", written)] == []
+
+
+def test_small_numbers_that_match_the_groups_are_withheld():
+    person = np.arange(ROWS) % 200
+    frame = flipped(table(ROWS), person < 40).assign(who=[f"p{n}" for n in person], bed=person)
+    assert segments(frame, ["bed"], group="who")[0].rule == "bed is below (withheld)"
+
+
+@pytest.mark.parametrize(("low", "high"), [(2019, 2024), (52_500, 61_000), (0.12345, 0.23456)])
+def test_a_year_or_a_measurement_is_printed(low, high):
+    where = noise(ROWS) < 0.2
+    frame = flipped(table(ROWS), where).assign(x=np.where(where, high, low))
+    assert segments(frame, ["x"])[0].rule == f"x is at least {high}"
+
+
+def test_a_value_that_the_slices_print_is_named():
+    zone = np.where(noise(ROWS) < 0.2, 0, np.arange(ROWS) % 30)
+    frame = flipped(table(ROWS), zone == 0).assign(zone=[f"Z{number}" for number in zone])
+    assert segments(frame, ["zone"], slices="zone")[0].rule == 'zone is "Z0"'
+
+
+def test_features_that_allow_no_rule_are_not_searched():
+    assert scored(table().assign(x=1.0), features=["x"]).probes.segments is None

@@ -83,3 +83,9 @@ def test_scores_of_rows_learnt_by_heart_are_not_compared():
 def test_later_dates_are_not_drift():
     frame = table().assign(day=range(1_000), joined=pd.date_range("2020-01-01", periods=1_000))
     assert not drifted(scored(frame, time="day", features=["joined", *FEATURES]))
+
+
+def test_every_distribution_that_was_compared_is_listed():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 70))).add_prefix("x")
+    results = scored(table(300).join(wide).assign(day=range(300)), time="day", features=list(wide))
+    assert {shift.name for shift in results.probes.drift.shifts} == {*wide, "label", "score"}
