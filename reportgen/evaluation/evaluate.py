@@ -7,7 +7,7 @@ from reportgen.evaluation.fingerprint import fingerprint
 from reportgen.evaluation.glossary import glossary, headline
 from reportgen.evaluation.performance import assess
 from reportgen.evaluation.plan import Plan
-from reportgen.evaluation.readings import take_readings
+from reportgen.evaluation.readings import read_figure
 from reportgen.evaluation.slices import break_down
 from reportgen.predictions import Trial
 from reportgen.progress import Progress
@@ -56,5 +56,11 @@ def evaluate(
         fingerprint=fingerprint(dataset, rows.sample, test),
         provenance=provenance,
     )
-    readings = take_readings(audit, trial.candidates[0], rows.sample, test, decisions, plan)
+    audited = trial.candidates[0]
+    readings = {
+        figure.name: dict(
+            read_figure(figure, scope, audit, audited, rows.sample, test, decisions, plan)
+        )
+        for figure, scope in plan.gated_figures.items()
+    }
     return audit.model_copy(update={"readings": readings})

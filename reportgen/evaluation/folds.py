@@ -12,7 +12,7 @@ from reportgen.predictions import Codes, FoldPredictions, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.performance import CrossValidation, Fold, OperatingPoint, Spread
 from reportgen.stats import curves
-from reportgen.stats.intervals import estimate, nadeau_bengio, undefined
+from reportgen.stats.intervals import Interval, estimate, nadeau_bengio, undefined
 from reportgen.stats.judged import judge
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
@@ -63,7 +63,8 @@ def cross_validate(
         # fold is the model's doing, and leaving it out would flatter the model.
         used = [i for i, f in enumerate(figures) if f[key].value is not None or not one_class[i]]
         per_fold = [figures[i][key] for i in used]
-        mean[key] = _mean(key, per_fold, [folds[i] for i in used], len(repeats), pooled)
+        bounds = declaration(key).bounds_with(plan.sample.classes)
+        mean[key] = _mean(key, bounds, per_fold, [folds[i] for i in used], len(repeats), pooled)
         if mean[key].value is not None:
             values = [figure.value or 0.0 for figure in per_fold]
             sd = float(np.std(values, ddof=1))
@@ -73,6 +74,7 @@ def cross_validate(
 
 def _mean(
     key: str,
+    bounds: Interval,
     figures: list[Estimate],
     folds: list[Fold],
     repeats: int,
@@ -91,7 +93,7 @@ def _mean(
         together = pooled()[key]
         if together.low is not None and together.high is not None:
             low, high = together.low, together.high
-    least, most = declaration(key).bounds
+    least, most = bounds
     return estimate(float(np.mean(values)), (max(least, low), min(most, high)), rows)
 
 

@@ -14,23 +14,16 @@ from reportgen.results.lookup import AT_PREVALENCE, PARITY, base_metric
 from reportgen.results.model import ModelInfo
 from reportgen.settings import Settings
 from reportgen.stats.judged import judge
+from reportgen.stats.label_methods import AtThreshold
 from reportgen.stats.measure import averaged_keys, declaration, measure
-from reportgen.stats.metrics import METRICS, UNIT_RANGE
+from reportgen.stats.metrics import METRICS, UNIT_RANGE, Metric
+from reportgen.stats.score_methods import TopK
 from reportgen.stats.tally import Sample
 
-_RESTATED = tuple(f"{key}{AT_PREVALENCE}" for key in ("accuracy", "precision", "npv"))
+_RESTATED = tuple(f"{key}{AT_PREVALENCE}" for key, metric in METRICS.items() if metric.restated)
 _AVERAGES = tuple(key for metric in METRICS.values() for key, _ in averaged_keys(metric))
 _KNOWN = tuple(dict.fromkeys((*METRICS, *_AVERAGES, *PARITY, *_RESTATED, CRITICAL)))
-_ALSO_CALLED = {
-    "auc": "roc_auc",
-    "auroc": "roc_auc",
-    "pr_auc": "average_precision",
-    "sensitivity": "recall",
-    "tpr": "recall",
-    "tnr": "specificity",
-    "ppv": "precision",
-    "f1_macro": "f1",
-}
+_ALIASES = {alias: metric.key for metric in METRICS.values() for alias in metric.aliases}
 
 
 @dataclass(frozen=True)
@@ -42,12 +35,16 @@ class Scope:
     """Among the cut's names or, without a cut, among the classes."""
     every: bool = False
 
+    @property
+    def of_class(self) -> bool:
+        return self.cut is None and bool(self.places)
+
 
 def check_spelling(gate: Condition) -> None:
     """The checks that need no table."""
     key = gate.figure.metric
     if key not in _KNOWN:
-        hint = did_you_mean(_ALSO_CALLED.get(key, key), _KNOWN)
+        hint = did_you_mean(_ALIASES.get(key, key), _KNOWN)
         raise refusal(
             gate.text,
             f'names "{key}", which is not a figure of the model under audit.'
@@ -57,21 +54,16 @@ def check_spelling(gate: Condition) -> None:
         if gate.figure != Figure(CRITICAL) or gate.change or gate.end:
             raise refusal(gate.text, f'is a plain count. Write "{CRITICAL} == 0".')
         return
-    metric = None if key in PARITY else declaration(base_metric(key))
+    metric = _declared(key)
     if metric and metric.unit == "count" and (gate.end or gate.figure.cv):
         raise refusal(
             gate.text,
             "names a count, which has no interval and no mean over folds. "
             "Use a rate, such as recall or fpr.",
         )
-    least, most = metric.bounds if metric else UNIT_RANGE
-    least, most = (least - most, most - least) if gate.change else (least, most)
-    if not least <= gate.limit <= most:
-        raise refusal(
-            gate.text,
-            f"has a limit outside the figure's range, {least:g} to {most:g}. "
-            "Write a share as 0.9 or as 90%.",
-        )
+    # The number of classes is not known yet, and many give the widest range.
+    if cause := _against_range(gate, classes=3):
+        raise refusal(gate.text, cause)
 
 
 def find_scope(gate: Condition, cuts: Sequence[Cut], classes: Sequence[Class]) -> Scope:
@@ -114,9 +106,27 @@ def check_applies(
         _against_form(figure, scope, model, classes, settings)
         or _against_model(figure, model, settings)
         or _against_classes(figure, scope, classes)
+        or _against_range(gate, 2 if scope.of_class else classes)
     )
     if cause:
         raise refusal(gate.text, cause)
+
+
+def _declared(key: str) -> Metric | None:
+    """None for a figure across slices."""
+    return None if key in PARITY else declaration(base_metric(key))
+
+
+def _against_range(gate: Condition, classes: int) -> str | None:
+    metric = _declared(gate.figure.metric)
+    least, most = metric.bounds_with(classes) if metric else UNIT_RANGE
+    least, most = (least - most, most - least) if gate.change else (least, most)
+    if least <= gate.limit <= most:
+        return None
+    return (
+        f"has a limit outside the figure's range, {least:g} to {most:g}. "
+        "Write a share as 0.9 or as 90%."
+    )
 
 
 def _against_form(
@@ -142,15 +152,17 @@ def _against_form(
 
 def _against_model(figure: Figure, model: ModelInfo, settings: Settings) -> str | None:
     key, threshold, kind = figure.metric, figure.threshold, model.score_kind
-    needs = "labels" if key in PARITY else declaration(base_metric(key)).needs
+    metric = _declared(key)
+    needs = metric.needs if metric else "labels"
+    weighs_threshold = metric is not None and isinstance(metric.method, AtThreshold)
     if threshold is not None and needs != "labels":
         return f'names a threshold, and {key} does not depend on one. Leave "@" out.'
-    if kind is None and (needs != "labels" or threshold is not None or key == "net_benefit"):
+    if kind is None and (needs != "labels" or threshold is not None or weighs_threshold):
         return (
             f'needs scores, and "{model.name}" gives labels only. '
             "Gate a figure such as recall, or name a column of scores with --score."
         )
-    if kind != "probability" and (needs == "probabilities" or key == "net_benefit"):
+    if kind != "probability" and (needs == "probabilities" or weighs_threshold):
         return f'needs probabilities, which "{model.name}" does not give. Try roc_auc.'
     if kind == "probability" and not 0 <= (threshold or 0) <= 1:
         return f'needs a threshold from 0 to 1, since "{model.name}" gives probabilities.'
@@ -173,14 +185,14 @@ def _against_classes(figure: Figure, scope: Scope, classes: int) -> str | None:
     """Measure a made-up model that gives everything: what it lacks, this many classes rule out."""
     if figure.metric in (*PARITY, *_RESTATED):
         return None
-    of_class = scope.cut is None and bool(scope.places)
-    few = 2 if of_class else min(classes, 6)
+    metric = declaration(figure.metric)
+    few = 2 if scope.of_class else min(classes, 6)
     truth = np.tile(np.arange(few), 2)
     scores = np.full(len(truth) if few == 2 else (len(truth), few), 1 / few)
     made_up = Predictions(np.arange(len(truth)), truth, scores, "probability")
     judged = judge(Sample(truth, few), made_up, truth, 0.5)
-    if figure.metric in measure(judged, [declaration(figure.metric)]).overall:
+    if figure.metric in measure(judged, [metric]).overall:
         return None
-    if few > 2 and figure.metric in METRICS and not figure.metric.startswith("top"):
+    if few > 2 and figure.metric in METRICS and not isinstance(metric.method, TopK):
         return f"needs one class of the {classes:,}. Write {figure.metric}[class=LABEL]."
-    return f"needs more classes than {'one against the rest' if of_class else classes}."
+    return f"needs more classes than {'one against the rest' if scope.of_class else classes}."

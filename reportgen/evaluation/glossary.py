@@ -16,18 +16,6 @@ _HEADLINES = (
 )
 _MANY_CLASS_HEADLINE = ("accuracy", "roc_auc", "recall", "precision", "f1", "mcc")
 
-# With more than two classes there is no positive class for a meaning to speak of.
-_MACRO_MEANINGS = {
-    "recall": "The share of a class's cases that are found, averaged over the classes.",
-    "specificity": "The share of other cases that are kept out of a class, averaged over classes.",
-    "fpr": "The share of other cases that are wrongly put in a class, averaged over classes.",
-    "precision": "How often it is right when it names a class, averaged over the classes.",
-    "npv": "How often it is right when it does not name a class, averaged over the classes.",
-    "f1": "The harmonic mean of a class's precision and recall, averaged over the classes.",
-    "roc_auc": "The chance that a class's case is ranked ahead of another, averaged over classes.",
-    "average_precision": "A class's precision over all levels of recall, averaged over classes.",
-}
-
 # These concern several slices or two models, so they have no declaration of their own.
 _ACROSS = {
     "demographic_parity_ratio": MetricInfo(
@@ -109,11 +97,10 @@ def _describe(metric: Metric, many_classes: bool) -> dict[str, MetricInfo]:
         interval=metric.method.interval,
         needs=metric.needs,
     )
-    if not (many_classes and metric.averages):
+    if not (many_classes and metric.macro):
         return {metric.key: info}
     of_mean = "influence values" if isinstance(metric.method, OfTable) else DIRICHLET
-    meaning = _MACRO_MEANINGS.get(metric.key, f"The mean over classes. {metric.meaning}")
-    plain = {"macro": True, "meaning": meaning, "interval": of_mean}
+    plain = {"macro": True, "meaning": metric.macro, "interval": of_mean}
     if of_mean != info.interval:
         plain["interval"] = f"{info.interval} for one class; {of_mean} for the average"
     weighted = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.conditions import Condition, parse_gate
+from reportgen.conditions import CRITICAL, Condition, Figure, parse_gate
 from reportgen.data.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.evaluation.bands import Cut, cut_slices
@@ -24,6 +24,11 @@ class Plan:
     cuts: tuple[Cut, ...]
     seed: int
     gates: tuple[tuple[Condition, Scope], ...] = ()
+
+    @property
+    def gated_figures(self) -> dict[Figure, Scope]:
+        """Each figure once, however many gates name it."""
+        return {gate.figure: scope for gate, scope in self.gates if gate.figure.metric != CRITICAL}
 
 
 def make_plan(dataset: Dataset, settings: Settings) -> Plan:

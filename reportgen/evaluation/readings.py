@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.conditions import CRITICAL, Figure
+from reportgen.conditions import Figure
 from reportgen.evaluation.decisions import decide
 from reportgen.evaluation.folds import cross_validate
 from reportgen.evaluation.gate_plan import Scope
@@ -14,7 +14,6 @@ from reportgen.evaluation.slices import parity, rows_by_slice
 from reportgen.predictions import Candidate, Codes, Predictions
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Figures
-from reportgen.results.gates import Readings
 from reportgen.results.lookup import PARITY, held_figure
 from reportgen.results.performance import OperatingPoint
 from reportgen.stats.confusion import count_outcomes
@@ -23,34 +22,18 @@ from reportgen.stats.judged import Judged, judge
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.tally import Sample
 
-Decisions = Codes | None
 
-
-def take_readings(
-    results: Results,
-    candidate: Candidate,
-    sample: Sample,
-    test: Predictions,
-    decisions: Decisions,
-    plan: Plan,
-) -> Readings:
-    scopes = {gate.figure: scope for gate, scope in plan.gates if gate.figure.metric != CRITICAL}
-    return {
-        figure.name: dict(_read(figure, scope, results, candidate, sample, test, decisions, plan))
-        for figure, scope in scopes.items()
-    }
-
-
-def _read(
+def read_figure(
     figure: Figure,
     scope: Scope,
     results: Results,
     candidate: Candidate,
     sample: Sample,
     test: Predictions,
-    decisions: Decisions,
+    decisions: Codes | None,
     plan: Plan,
 ) -> Iterator[tuple[str, Estimate]]:
+    """The figure for each slice or class in its scope, under the keys of `Readings`."""
     key, point = figure.metric, results.models[0].operating_point
     if figure.threshold is not None:
         point = OperatingPoint(source="threshold", threshold=figure.threshold)
@@ -84,7 +67,7 @@ def _read(
                 yield where, held(where) or _measured(judged(rows[name]), key)
             else:
                 yield where, undefined("the slice has no test rows", 0)
-    elif scope.places:
+    elif scope.of_class:
         for place in scope.places:
             where = f"class={results.data.classes[place].label}"
             yield where, held(where) or _measured(_of_class(judged(everything), place), key)

@@ -4,65 +4,43 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Figures
-from reportgen.stats.confusion import Confusion, Outcomes, count_outcomes
+from reportgen.stats.confusion import Confusion, Outcomes, Statistic, count_outcomes
 from reportgen.stats.judged import Judged
-from reportgen.stats.label_methods import resampled
-from reportgen.stats.measure import measure
+from reportgen.stats.label_methods import Accuracy, OfPositive, Proportion, resampled
+from reportgen.stats.measure import declaration, measure
+from reportgen.stats.metrics import METRICS
 from reportgen.stats.tally import Sample
 
 
 def no_skill(judged: Judged, figures: Figures) -> dict[str, float]:
     """The score of a model that knows only the class shares, for each figure that is defined."""
     shares = judged.sample.shares
-    present = shares[shares > 0]
-    two = len(shares) == 2
-    gini_impurity = 1 - float(shares @ shares)
-    ranked = np.cumsum(np.sort(shares)[::-1])
-    scores = _guessing(judged.confusion, shares) if judged.confusion else {}
-    scores |= {
-        "accuracy": ranked[0],
-        "mcc": 0.0,
-        "kappa": 0.0,
-        "roc_auc": 0.5,
-        "roc_auc_weighted": 0.5,
-        "gini": 0.0,
-        "ks": 0.0,
-        "average_precision": shares[1] if two else present.mean(),
-        "brier": gini_impurity / 2 if two else gini_impurity,
-        "log_loss": 0.0 - float(present @ np.log(present)),
-        **{f"top{k}_accuracy": share for k, share in enumerate(ranked[:10], start=1)},
-    }
-    return {
-        key: float(scores[key])
-        for key, figure in figures.items()
-        if key in scores and figure.value is not None
-    }
+    guessed = _guessing(judged.confusion, shares) if judged.confusion else {}
+    scores = {}
+    for key in (key for key, figure in figures.items() if figure.value is not None):
+        if (of_shares := declaration(key).no_skill) is not None:
+            scores[key] = float(of_shares(shares))
+        elif key in guessed:
+            scores[key] = guessed[key]
+    return scores
 
 
 def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Figures:
-    """Accuracy, precision and NPV if recall and specificity hold and the balance changes."""
+    """The figures that follow if recall and specificity hold and the balance changes."""
 
-    def cells(outcomes: Outcomes) -> tuple[Floats, Floats, Floats, Floats]:
-        rates = outcomes.tp / outcomes.actual
-        tn, tp = rates[..., 0] * (1 - prevalence), rates[..., 1] * prevalence
-        return tn, 1 - prevalence - tn, prevalence - tp, tp
+    def rebalanced(statistic: Statistic) -> Statistic:
+        def restated(outcomes: Outcomes) -> Floats:
+            scale = np.array([1 - prevalence, prevalence]) / outcomes.actual
+            right, missed = outcomes.tp * scale, outcomes.fn * scale
+            return statistic(Outcomes(np.stack([right, missed, missed[..., ::-1]], axis=-2)))
 
-    def accuracy(outcomes: Outcomes) -> Floats:
-        tn, _, _, tp = cells(outcomes)
-        return tn + tp
-
-    def precision(outcomes: Outcomes) -> Floats:
-        _, fp, _, tp = cells(outcomes)
-        return tp / (tp + fp)
-
-    def npv(outcomes: Outcomes) -> Floats:
-        tn, _, fn, _ = cells(outcomes)
-        return tn / (tn + fn)
+        return restated
 
     reason = "the rows or the predictions hold only one class"
     return {
-        statistic.__name__: resampled(confusion, statistic, reason, seed)
-        for statistic in (accuracy, precision, npv)
+        key: resampled(confusion, rebalanced(metric.method.statistic), reason, seed)
+        for key, metric in METRICS.items()
+        if metric.restated and isinstance(metric.method, Accuracy | Proportion | OfPositive)
     }
 
 
@@ -71,9 +49,6 @@ def _guessing(confusion: Confusion, shares: Floats) -> dict[str, float]:
     called = confusion.outcomes.called / confusion.outcomes.total
     actual, labels = (cells.ravel() for cells in np.nonzero(np.outer(shares, called)))
     chance = Sample(actual, len(shares), weight=shares[actual] * called[labels])
-    figures = measure(Judged(chance, count_outcomes(chance, labels))).overall
-    return {
-        key: figure.value
-        for key, figure in figures.items()
-        if figure.value is not None and key not in ("tp", "fp", "tn", "fn", "selection_rate")
-    }
+    merits = [m for m in METRICS.values() if m.unit != "count" and m.better != "none"]
+    figures = measure(Judged(chance, count_outcomes(chance, labels)), merits).overall
+    return {key: figure.value for key, figure in figures.items() if figure.value is not None}

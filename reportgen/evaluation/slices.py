@@ -10,8 +10,9 @@ from reportgen.predictions import Codes, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.probes import Gap, Slice, Slicing
 from reportgen.stats.intervals import difference, estimate, p_of, reach
-from reportgen.stats.judged import judge
-from reportgen.stats.measure import measure
+from reportgen.stats.judged import Judged, judge
+from reportgen.stats.label_methods import Proportion, cells
+from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.parity import demographic_parity_ratio, equalized_odds_difference
 from reportgen.stats.tally import Sample, Tally
@@ -19,6 +20,9 @@ from reportgen.stats.tally import Sample, Tally
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
 BY_SLICE = tuple(metric for metric in METRICS.values() if metric.by_slice)
+
+Weights = dict[str, float]
+"""The weight of the rows behind each of a slice's figures."""
 
 
 def break_down(
@@ -32,7 +36,7 @@ def break_down(
         for each in slicing.slices
         for key in compared
     )
-    return tuple(_with_gaps(slicing, unit, compared, tests) for slicing, unit in measured)
+    return tuple(_with_gaps(slicing, behind, compared, tests) for slicing, behind in measured)
 
 
 def rows_by_slice(cut: Cut, test: Predictions) -> dict[str, Codes]:
@@ -46,9 +50,8 @@ def rows_by_slice(cut: Cut, test: Predictions) -> dict[str, Codes]:
 
 def _measure(
     cut: Cut, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
-) -> tuple[Slicing, list[float]]:
-    """The slices' figures, and the mean weight of a row in each."""
-    slices, matrices, unit = [], [], []
+) -> tuple[Slicing, list[Weights]]:
+    slices, matrices, behind = [], [], []
     for name, places in rows_by_slice(cut, test).items():
         part = sample.take(places)
         decided = None if decisions is None else decisions[places]
@@ -58,13 +61,21 @@ def _measure(
         )
         figures = measure(judged, BY_SLICE).overall
         slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
-        unit.append(float(part.by_class.weight.sum()) / part.rows)
+        behind.append({key: _weight_behind(key, judged) for key in figures})
         if judged.confusion is not None and sample.classes == 2:
             matrices.append(judged.confusion.tally)
     slicing = Slicing(
         column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(matrices)
     )
-    return slicing, unit
+    return slicing, behind
+
+
+def _weight_behind(key: str, judged: Judged) -> float:
+    """For a proportion its denominator, so that the mean of slices is that of their pooled rows."""
+    method, confusion = declaration(key).method, judged.confusion
+    if isinstance(method, Proportion) and confusion is not None and confusion.classes == 2:
+        return float(confusion.tally.weight[cells(method.among)].sum())
+    return float(judged.sample.by_class.weight.sum())
 
 
 def parity(matrices: list[Tally]) -> Figures:
@@ -76,7 +87,7 @@ def parity(matrices: list[Tally]) -> Figures:
     }
 
 
-def _with_gaps(slicing: Slicing, unit: list[float], keys: Sequence[str], tests: int) -> Slicing:
+def _with_gaps(slicing: Slicing, behind: list[Weights], keys: Sequence[str], tests: int) -> Slicing:
     gaps: list[list[Gap]] = [[] for _ in slicing.slices]
     for key in keys:
         figures = {
@@ -84,7 +95,7 @@ def _with_gaps(slicing: Slicing, unit: list[float], keys: Sequence[str], tests: 
             for index, each in enumerate(slicing.slices)
             if key in each.figures and each.figures[key].value is not None
         }
-        weights = [(figure.n or 0) * unit[index] for index, figure in figures.items()]
+        weights = [behind[index][key] for index in figures]
         for index, rest in zip(figures, _others(list(figures.values()), weights), strict=False):
             if not slicing.slices[index].too_small:
                 gap = difference(figures[index], rest)

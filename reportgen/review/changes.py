@@ -29,8 +29,9 @@ def change(after: Estimate, before: Estimate, overlap: Overlap) -> Estimate:
     if before.value is None:
         return Estimate(reason=f"in the baseline, {before.reason}", n=after.n)
     # Rows in another order are summed in another order.
-    if overlap == "identical" and math.isclose(after.value, before.value, abs_tol=1e-12):
+    same = math.isclose(after.value, before.value, abs_tol=1e-12)
+    if overlap == "identical" and same:
         return Estimate(value=0.0, low=0.0, high=0.0, n=after.n)
     if overlap != "independent" or after.low is None or before.low is None:
-        return Estimate(value=after.value - before.value, n=after.n)
+        return Estimate(value=0.0 if same else after.value - before.value, n=after.n)
     return difference(after, before)

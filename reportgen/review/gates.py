@@ -13,6 +13,7 @@ from reportgen.results.lookup import PARITY, base_metric
 from reportgen.review.changes import PAIRED, change
 from reportgen.review.check import label
 from reportgen.stats.intervals import widened
+from reportgen.stats.measure import declaration
 from reportgen.wording import numbers
 from reportgen.wording.prose import upper_first
 
@@ -75,7 +76,7 @@ def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
         return _judge_worst(gate, figures, "it has no interval")
     outcome: dict[str, Any] = {"status": "not_run", "reason": "there is no baseline yet"}
     if baseline is not None:
-        outcome = _judge_change(gate, figures, baseline)
+        outcome = _judge_change(gate, figures, baseline, len(results.data.classes))
     elif history is not None and history.other_runs:
         outcome["reason"] = "there is no baseline yet for this target, positive class and model"
     if history is not None and history.new_baseline:
@@ -84,7 +85,7 @@ def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
 
 
 def _judge_change(
-    gate: Condition, figures: dict[str, Estimate], baseline: Baseline
+    gate: Condition, figures: dict[str, Estimate], baseline: Baseline, classes: int
 ) -> dict[str, Any]:
     if not baseline.comparable:
         reason = f"the baseline is not comparable: {'; '.join(baseline.reasons)}"
@@ -98,7 +99,10 @@ def _judge_change(
     # Such a gate fails on any one change beyond noise, and many changes give noise many chances.
     many_tests = len(changes) > 1 and (gate.end, gate.operator[0]) in (("high", ">"), ("low", "<"))
     if many_tests:
-        changes = {where: widened(figure, len(changes)) for where, figure in changes.items()}
+        least, most = declaration(gate.figure.metric).bounds_with(classes)
+        changes = {
+            where: widened(figure, len(changes), most - least) for where, figure in changes.items()
+        }
     outcome = _judge_worst(gate, changes, "it has no interval" if independent else PAIRED)
     if many_tests and independent:
         note = f"the interval is widened to hold for all {len(changes):,} at once"

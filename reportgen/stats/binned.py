@@ -40,6 +40,7 @@ class Binned:
 
     table: ScoreTable
     seed: int
+    _effects: dict[Statistic, float] = field(default_factory=dict, repr=False)
     _draws: dict[float, Floats] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -62,45 +63,51 @@ class Binned:
 
     def draws(self, statistic: Statistic) -> Floats:
         """Resampled bins, as spread out as the entities make this statistic."""
-        effect = 1.0
-        if self.tally.members is not None:
-            effect = self.tally.design_effect(gradient(statistic, self.weight).ravel())
+        effect = self._design_effect(statistic)
         if effect not in self._draws:
-            squares = self.tally.squares.reshape(2, -1)
-            unit = unit_weight(self.weight.sum(axis=1), squares.sum(axis=1))
             # Half an imagined row per class keeps a perfect ranking from looking certain:
             # a negative anywhere among the positives, and a positive below them all.
             prior = np.zeros(self.weight.shape)
             prior[0], prior[1, -1] = 0.5 / len(prior[0]), 0.5
             self._draws[effect] = redraw(
                 self.weight,
-                squares,
+                self.tally.squares.reshape(2, -1),
                 prior=prior,
-                spare_unit=unit[:, None],
+                spare_unit=self._row_weight[:, None],
                 design_effect=effect,
                 seed=self.seed,
             )
         return self._draws[effect]
 
     def precision_interval(self, exact: float) -> Interval:
-        """Percentiles of the resamples, shifted by the exact value minus the binned one."""
+        """Percentiles of the resamples, shifted by the exact value minus the binned one.
+
+        A few negatives at the very top decide precision, and resampling cannot put one where the
+        sample has none. So for the lower end, half a negative is imagined above all rows.
+        """
         shift = exact - float(average_precision(self.weight))
-        low, high = percentiles(average_precision(self.draws(average_precision)) + shift)
-        return max(0.0, low), min(1.0, high)
+        drawn = self.draws(average_precision)
+        _, high = percentiles(average_precision(drawn))
+        unit = self._design_effect(average_precision) * self._row_weight[0]
+        outranked = drawn.copy()
+        outranked[:, 0, 0] += np.random.default_rng([self.seed, 1]).gamma(0.5, unit, len(drawn))
+        low, _ = percentiles(average_precision(outranked))
+        return max(0.0, low + shift), min(1.0, high + shift)
 
     def ks_interval(self, exact: float) -> Interval:
         """A maximum over thresholds picks up luck, in the sample and again in each resample.
 
-        So the resamples are centred, and the lower end also loses the sample's optimism: how
-        much better a resample's best threshold does on that resample than on the sample.
+        So the lower end is that of the gap at the sample's best threshold, less the optimism: how
+        much better a resample's best threshold does on that resample than on the sample. The
+        upper end takes the spread of the resamples' maxima around their mean.
         """
         drawn, seen = _gaps(self.draws(ks)), _gaps(self.weight)
-        best = np.abs(drawn).round(12).argmax(axis=1)
+        best, chosen = (np.abs(gaps).round(12).argmax(axis=-1) for gaps in (drawn, seen))
         widest = drawn[np.arange(len(drawn)), best]
         optimism = max(0.0, float(np.mean(np.sign(widest) * (widest - seen[best]))))
-        low, high = percentiles(np.abs(widest) - np.abs(widest).mean())
-        binned = float(np.abs(seen).max())
-        return max(0.0, binned + low - optimism), min(1.0, exact + high)
+        low, _ = percentiles(np.sign(seen[chosen].round(12)) * drawn[:, chosen])
+        _, above = percentiles(np.abs(widest) - np.abs(widest).mean())
+        return max(0.0, low - optimism), min(1.0, exact + above)
 
     def roc_band(self, fpr: Floats, tpr: Floats) -> tuple[Floats, Floats]:
         """A pointwise 95% band for recall around these points of the exact curve."""
@@ -110,6 +117,19 @@ class Binned:
         # Recall cannot fall as the threshold drops, so neither edge does.
         low = np.minimum.accumulate(np.clip(low + shift, 0, tpr)[::-1])[::-1]
         return low, np.maximum.accumulate(np.clip(high + shift, tpr, 1))
+
+    @property
+    def _row_weight(self) -> Floats:
+        """What one effective row of each class weighs."""
+        return unit_weight(self.weight.sum(axis=1), self.tally.squares.reshape(2, -1).sum(axis=1))
+
+    def _design_effect(self, statistic: Statistic) -> float:
+        if self.tally.members is None:
+            return 1.0
+        if statistic not in self._effects:
+            influence = gradient(statistic, self.weight).ravel()
+            self._effects[statistic] = self.tally.design_effect(influence)
+        return self._effects[statistic]
 
 
 def _rates(weight: Floats) -> Floats:

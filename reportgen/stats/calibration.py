@@ -1,5 +1,6 @@
 """Whether probabilities can be taken at face value."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from reportgen.predictions import Floats
 from reportgen.results.performance import Calibration, ReliabilityBin
 from reportgen.stats.intervals import estimate, two_sided_p, wilson
 from reportgen.stats.table import ScoreTable, steps_reaching
+from reportgen.stats.tally import Tally
 
 LOGIT_CLIP = 1e-6
 LOSS_CLIP = float(np.finfo(float).eps)
@@ -78,12 +80,14 @@ def reliability(table: ScoreTable) -> Calibration:
         )[::-1],
         clipped_rows=round(table.tally.rows.reshape(2, -1)[:, extreme].sum()),
         error=float(band_weight @ np.abs(observed - predicted) / running[-1]),
-        p_value=_p_calibrated(observed, predicted, sizes, band_weight / running[-1]),
+        p_value=_p_calibrated(observed, predicted, sizes, bands),
     )
 
 
-def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, shares: Floats) -> float:
+def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, bands: Tally) -> float:
     """Bonferroni over tests of the level, the tilt and each bin that expects enough cases."""
+    weight = bands.weight.reshape(2, -1).sum(axis=0)
+    shares = weight / weight.sum()
     # The larger of the two variances keeps a handful of surprises from looking like proof.
     spread = np.maximum(predicted * (1 - predicted), observed * (1 - observed))
     variance = np.maximum(spread, LOGIT_CLIP) / sizes
@@ -92,10 +96,14 @@ def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, shares: Fl
     tilt = logit - information @ logit / information.sum()
     single = np.eye(len(shares))[sizes * spread >= 5]
     contrasts = [shares, *([shares * tilt] if np.ptp(logit) > 0 else []), *single]
-    z = max(
-        abs(contrast @ (observed - predicted)) / np.sqrt(contrast**2 @ variance)
-        for contrast in contrasts
-    )
+    influence = (np.array([[0], [1]]) - observed) / weight
+
+    def standard_error(contrast: Floats) -> float:
+        # An entity with rows in several bins moves them together.
+        together = bands.variance((contrast * influence).ravel())
+        return math.sqrt(max(float(contrast**2 @ variance), together))
+
+    z = max(abs(each @ (observed - predicted)) / standard_error(each) for each in contrasts)
     return min(1.0, len(contrasts) * two_sided_p(float(z)))
 
 

@@ -91,13 +91,17 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     return estimate(gap, interval, first.n or 0)
 
 
-def widened(figure: Estimate, tests: int) -> Estimate:
-    """The figure with an interval that holds for that many figures at once, by Bonferroni."""
+def widened(figure: Estimate, tests: int, span: float) -> Estimate:
+    """A difference with an interval that holds for that many at once, by Bonferroni.
+
+    `span` is the largest size that the difference can have.
+    """
     if figure.low is None:
         return figure
     value, below, above = reach(figure)
     stretch = NormalDist().inv_cdf(1 - 0.025 / tests) / Z
-    return estimate(value, (value - stretch * below, value + stretch * above), figure.n or 0)
+    interval = max(-span, value - stretch * below), min(span, value + stretch * above)
+    return estimate(value, interval, figure.n or 0)
 
 
 def p_of(gap: Estimate) -> float:

@@ -57,6 +57,9 @@ class Count:
 class Accuracy:
     interval = WILSON
 
+    def statistic(self, outcomes: Outcomes) -> Floats:
+        return np.asarray(outcomes.tp.sum(axis=-1) / outcomes.total[..., 0])
+
     def __call__(self, judged: Judged) -> Estimate | None:
         if (confusion := judged.confusion) is None:
             return None
@@ -79,6 +82,9 @@ class Proportion:
             for names in (self.hits, self.among)
         )
         return np.asarray(hits / among)
+
+    def statistic(self, outcomes: Outcomes) -> Floats:
+        return self.per_class(outcomes)[..., 1]
 
     def __call__(self, judged: Judged) -> Estimate | None:
         if judged.confusion is None or judged.confusion.classes > 2:

@@ -30,13 +30,13 @@ def measure(
     if judged.sample.classes == 2:
         return Measured(_apply(judged, wanted))
 
-    ranked = [m for m in wanted if m.averages and isinstance(m.method, OfTable)]
+    ranked = [m for m in wanted if m.macro and isinstance(m.method, OfTable)]
     means = {
         key: _ClassMean(judged.sample, metric, by_size)
         for metric in (ranked if judged.class_scores is not None else ())
         for key, by_size in averaged_keys(metric)
     }
-    of_class = [m for m in wanted if per_class and (m.averages or m.by_slice)] or ranked
+    of_class = [m for m in wanted if per_class and (m.macro or m.by_slice)] or ranked
     classes = []
     # One class at a time, so that only one class's sorted scores are ever in memory.
     for index in range(judged.sample.classes if means or per_class else 0):
@@ -61,8 +61,10 @@ def measure(
 
 def averaged_keys(metric: Metric) -> Iterator[tuple[str, bool]]:
     """The key of each of a metric's averages, and whether it weighs classes by their size."""
-    for average in metric.averages:
-        yield (metric.key, False) if average == "macro" else (f"{metric.key}_weighted", True)
+    if metric.macro:
+        yield metric.key, False
+    if metric.weighted:
+        yield f"{metric.key}_weighted", True
 
 
 def declaration(key: str) -> Metric:

@@ -1,6 +1,7 @@
 """One declaration per metric. The test set, folds, slices and glossary all read this list."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -11,6 +12,7 @@ from reportgen.results.estimate import Direction, Estimate, Unit
 from reportgen.stats import binned, calibration
 from reportgen.stats.confusion import Outcomes
 from reportgen.stats.curves import net_benefit
+from reportgen.stats.intervals import Interval
 from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import (
     Accuracy,
@@ -55,11 +57,24 @@ class Metric:
     method: Method
     better: Direction = "higher"
     unit: Unit = "decimal"
-    bounds: tuple[float, float] = UNIT_RANGE
+    bounds: Interval = UNIT_RANGE
+    many_class_bounds: Interval | None = None
+    """Where more than two classes give it another range."""
     needs: Literal["labels", "scores", "probabilities"] = "labels"
-    averages: tuple[Literal["macro", "weighted"], ...] = ()
-    """With more than two classes: the plain mean over classes, and the mean by their size."""
+    macro: str | None = None
+    """If more than two classes make it a mean over them, the plain meaning of that mean."""
+    weighted: bool = False
+    """Whether it also has a mean that weighs the classes by their size."""
     by_slice: bool = False
+    restated: bool = False
+    """Whether --prevalence restates it."""
+    no_skill: Callable[[Floats], float] | None = None
+    """What the class shares alone score. Left out, a metric of labels gets a random guesser's."""
+    aliases: tuple[str, ...] = ()
+    """Names that people try in a gate. They lead to a hint, and are not accepted."""
+
+    def bounds_with(self, classes: int) -> Interval:
+        return self.many_class_bounds if classes > 2 and self.many_class_bounds else self.bounds
 
 
 def _beyond_chance(o: Outcomes) -> Floats:
@@ -85,6 +100,11 @@ def _log_loss(own: Floats) -> Floats:
     return -np.log(np.clip(own, calibration.LOSS_CLIP, 1 - calibration.LOSS_CLIP))
 
 
+def _entropy(shares: Floats) -> float:
+    present = shares[shares > 0]
+    return 0.0 - float(present @ np.log(present))
+
+
 def _count(cell: str, label: str, meaning: str, better: Direction) -> Metric:
     return Metric(cell, label, meaning, Count(cell), better, "count", POSITIVE, by_slice=True)
 
@@ -92,7 +112,13 @@ def _count(cell: str, label: str, meaning: str, better: Direction) -> Metric:
 def _top(k: int) -> Metric:
     meaning = f"The share of cases whose true class is among the {k} that score highest."
     return Metric(
-        f"top{k}_accuracy", f"Top-{k} accuracy", meaning, TopK(k), unit="percent", needs="scores"
+        f"top{k}_accuracy",
+        f"Top-{k} accuracy",
+        meaning,
+        TopK(k),
+        unit="percent",
+        needs="scores",
+        no_skill=lambda shares: np.sort(shares)[-k:].sum(),
     )
 
 
@@ -111,6 +137,8 @@ _DECLARED = (
         Accuracy(),
         unit="percent",
         by_slice=True,
+        restated=True,
+        no_skill=np.max,
     ),
     Metric(
         "balanced_accuracy",
@@ -126,8 +154,10 @@ _DECLARED = (
         "The share of positive cases that are found. Also called sensitivity.",
         Proportion("tp", "tp fn", NO_POSITIVES),
         unit="percent",
-        averages=("macro", "weighted"),
+        macro="The share of a class's cases that are found, averaged over the classes.",
+        weighted=True,
         by_slice=True,
+        aliases=("sensitivity", "tpr"),
     ),
     Metric(
         "specificity",
@@ -135,8 +165,9 @@ _DECLARED = (
         "The share of negative cases that are rightly left alone.",
         Proportion("tn", "tn fp", NO_NEGATIVES),
         unit="percent",
-        averages=("macro",),
+        macro="The share of other cases that are kept out of a class, averaged over classes.",
         by_slice=True,
+        aliases=("tnr",),
     ),
     Metric(
         "fpr",
@@ -145,7 +176,7 @@ _DECLARED = (
         Proportion("fp", "tn fp", NO_NEGATIVES),
         better="lower",
         unit="percent",
-        averages=("macro",),
+        macro="The share of other cases that are wrongly put in a class, averaged over classes.",
         by_slice=True,
     ),
     Metric(
@@ -154,8 +185,11 @@ _DECLARED = (
         "The share of flagged cases that are right. Also called positive predictive value.",
         Proportion("tp", "tp fp", "nothing is predicted positive"),
         unit="percent",
-        averages=("macro", "weighted"),
+        macro="How often it is right when it names a class, averaged over the classes.",
+        weighted=True,
         by_slice=True,
+        restated=True,
+        aliases=("ppv",),
     ),
     Metric(
         "npv",
@@ -163,8 +197,9 @@ _DECLARED = (
         "The share of unflagged cases that really are negative.",
         Proportion("tn", "tn fn", "nothing is predicted negative"),
         unit="percent",
-        averages=("macro",),
+        macro="How often it is right when it does not name a class, averaged over the classes.",
         by_slice=True,
+        restated=True,
     ),
     Metric(
         "f1",
@@ -173,8 +208,10 @@ _DECLARED = (
         OfPositive(
             lambda o: 2 * o.tp / (o.actual + o.called), "no case is positive or predicted positive"
         ),
-        averages=("macro", "weighted"),
+        macro="The harmonic mean of a class's precision and recall, averaged over the classes.",
+        weighted=True,
         by_slice=True,
+        aliases=("f1_macro",),
     ),
     Metric(
         "mcc",
@@ -182,6 +219,7 @@ _DECLARED = (
         "The correlation of predicted with true classes: 0 for guessing, 1 for no errors.",
         OfMatrix(_mcc, "the rows or the predictions hold only one class"),
         bounds=SIGNED,
+        no_skill=lambda _: 0,
     ),
     Metric(
         "kappa",
@@ -189,6 +227,7 @@ _DECLARED = (
         "Agreement with the true classes beyond chance: 0 for guessing, 1 for no errors.",
         OfMatrix(_kappa, "the rows and the predictions hold only one class"),
         bounds=SIGNED,
+        no_skill=lambda _: 0,
     ),
     Metric(
         "lr_positive",
@@ -236,8 +275,11 @@ _DECLARED = (
         "The chance that a positive case is ranked ahead of a negative one: 0.5 for guessing.",
         Area(),
         needs="scores",
-        averages=("macro", "weighted"),
+        macro="The chance that a class's case is ranked ahead of another, averaged over classes.",
+        weighted=True,
         by_slice=True,
+        no_skill=lambda _: 0.5,
+        aliases=("auc", "auroc"),
     ),
     Metric(
         "gini",
@@ -246,6 +288,7 @@ _DECLARED = (
         Gini(),
         bounds=SIGNED,
         needs="scores",
+        no_skill=lambda _: 0,
     ),
     Metric(
         "average_precision",
@@ -253,7 +296,9 @@ _DECLARED = (
         "Precision averaged over all levels of recall. Guessing scores the share of positives.",
         OfRanking(binned.average_precision, binned.Binned.precision_interval),
         needs="scores",
-        averages=("macro",),
+        macro="A class's precision over all levels of recall, averaged over classes.",
+        no_skill=lambda shares: shares[1] if len(shares) == 2 else 1 / np.count_nonzero(shares),
+        aliases=("pr_auc",),
     ),
     Metric(
         "ks",
@@ -261,6 +306,7 @@ _DECLARED = (
         "The widest gap between recall and the false positive rate, over all thresholds.",
         OfRanking(binned.ks, binned.Binned.ks_interval),
         needs="scores",
+        no_skill=lambda _: 0,
     ),
     Metric(
         "brier",
@@ -271,9 +317,10 @@ _DECLARED = (
             lambda own, every: np.maximum(1 - 2 * own + np.einsum("ij,ij->i", every, every), 0),
         ),
         better="lower",
-        bounds=(0.0, 2.0),
+        many_class_bounds=(0.0, 2.0),
         needs="probabilities",
         by_slice=True,
+        no_skill=lambda shares: float(1 - shares @ shares) / (2 if len(shares) == 2 else 1),
     ),
     Metric(
         "log_loss",
@@ -284,6 +331,7 @@ _DECLARED = (
         better="lower",
         bounds=POSITIVE,
         needs="probabilities",
+        no_skill=_entropy,
     ),
     Metric(
         "calibration_slope",
@@ -293,7 +341,7 @@ _DECLARED = (
         better="none",
         bounds=ANY,
         needs="probabilities",
-        averages=("macro",),
+        macro="The mean of the classes' slopes. Below 1 is too extreme; above 1, too timid.",
     ),
     Metric(
         "calibration_intercept",

@@ -15,6 +15,8 @@ from reportgen.stats.label_methods import WILSON, proportion
 from reportgen.stats.table import ScoreTable
 
 ONE_CLASS = "the rows hold only one class"
+CONSTANT = "every probability is the same"
+PARTED = "the scores of the two classes overlap too little"
 LOG_INFLUENCE = "influence values, on the log scale"
 FEW = 30
 
@@ -77,7 +79,7 @@ class Coefficient(OfTable):
             return estimate(fit.value, None, table.rows)
         interval = None if fit is None else normal(fit.value, fit.variance)
         if fit is None or interval is None:
-            return undefined("the scores of the two classes do not overlap", table.rows)
+            return undefined(CONSTANT if len(table.scores) == 1 else PARTED, table.rows)
         return estimate(fit.value, interval, table.rows)
 
     def influence(self, judged: Judged, table: ScoreTable) -> Floats:

@@ -225,3 +225,34 @@ def test_too_many_slices_are_refused():
 def test_a_comparison_comes_to_one_conclusion(scored, order, conclusion):
     results = reportgen.audit(scored.assign(same=scored.score), target="label", scores=order)
     assert results.models[1].comparison.conclusion == conclusion
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_mean_over_folds_keeps_its_interval_within_the_metrics_range(classes):
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame({"x": rng.normal(size=24), "label": np.arange(24) % classes})
+    tree = {"tree": "sklearn.tree.DecisionTreeClassifier"}
+    mean = first(table, models=tree, folds=2).cv.mean
+    assert mean["brier"].high == classes - 1
+    for key in ("accuracy", "f1", "roc_auc", "average_precision"):
+        assert 0 <= mean[key].low < mean[key].high <= 1
+    assert -1 <= mean["kappa"].low < mean["kappa"].high <= 1
+
+
+def test_the_other_slices_recall_is_that_of_their_weighted_rows(scored):
+    part = scored.index % 3
+    weight = np.where((part == 1) & (scored.label == 1), 20, 1)
+    table = scored.assign(part=part, w=weight, score=scored.score.where(part != 1, 0.0))
+    (slicing,) = first(table, scores="score", slices="part", weight="w").slices
+    rest = table[part != 0]
+    expected = sk.recall_score(rest.label, rest.score >= 0.5, sample_weight=rest.w)
+    gap = next(gap for gap in slicing.slices[0].gaps if gap.metric == "recall")
+    assert gap.rest == pytest.approx(expected)
+
+
+def test_a_mean_over_classes_is_explained_without_a_positive_class():
+    table = pd.DataFrame(np.random.default_rng(0).dirichlet([1, 1, 1], 90)).add_prefix("p")
+    results = reportgen.audit(table.assign(label=[0, 1, 2] * 30), target="label", class_scores="p")
+    meanings = [info.meaning for info in results.glossary.values() if info.macro]
+    assert len(meanings) == 9
+    assert all("classes" in meaning and "positive" not in meaning for meaning in meanings)

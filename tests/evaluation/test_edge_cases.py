@@ -150,3 +150,14 @@ def test_a_slice_that_outweighs_the_rest_is_still_compared_with_them():
     results = audit([0, 1] * 40, score, part=part, n=weight, slices="part", weight="n")
     big = results.models[0].slices[0].slices[0]
     assert next(gap.rest for gap in big.gaps if gap.metric == "recall") == pytest.approx(0.5)
+
+
+def test_a_constant_score_has_no_slope_for_that_reason():
+    slope = audit([0, 1] * 20, 0.3).models[0].test["calibration_slope"]
+    assert slope.reason == "every probability is the same"
+
+
+def test_a_ranking_that_is_perfectly_backwards_is_not_certain():
+    test = audit([1, 0] * 10, np.linspace(0, 0.1, 20) + [0, 0.8] * 10).models[0].test
+    assert 0.4 < test["ks"].low < 0.95
+    assert test["roc_auc"].high > 0.05

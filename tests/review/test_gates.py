@@ -230,3 +230,22 @@ def test_any_well_formed_gate_is_judged_or_refused(many):
         judged += 1
         assert results.gates[0].compared is not None, gate
     assert judged >= 10
+
+
+def test_the_range_of_a_limit_follows_the_number_of_classes():
+    assert statuses(audit(three_classes(), "brier < 1.5", **MANY)) == ["passed"]
+    with pytest.raises(InputError, match="range, 0 to 1"):
+        audit(TABLE, "brier < 1.5")
+
+
+def test_a_widened_change_stays_within_what_a_rate_can_change_by(tmp_path):
+    part = np.arange(80) // 4
+    before = pd.DataFrame({"label": [0, 1] * 40, "score": [0.1, 0.9] * 40, "part": part})
+    audit(before, slices="part").save(tmp_path, "junit")
+    after = before.assign(label=[1, 0] * 40, score=[0.1, 0.2] * 40)
+    gate = "recall[part].change.high >= 0"
+    (judged,) = audit(after, gate, slices="part", baseline=tmp_path).gates
+    assert judged.figure.value == -1
+    assert -1 == judged.figure.low < judged.figure.high <= 1
+    halved = before.assign(label=[1, 0] * 40, score=[0.1, 0.2, 0.9, 0.2] * 20)
+    assert audit(halved, gate, slices="part", baseline=tmp_path).gates[0].figure.low == -1
