@@ -9,6 +9,7 @@ from reportgen.results.fingerprint import Fingerprint
 from reportgen.results.review import Severity
 
 MOST_IN_TREND = 30
+MOST_SHARES = 20
 
 
 class Subject(Frozen):

@@ -29,6 +29,10 @@ NO_FEATURES = NotRun("no features were given")
 
 LEVEL = 0.005
 """Of each check's test. Strict, so that all of them together rarely alarm a sound audit."""
+ENOUGH_OF_A_CLASS = 30
+"""The coverage study holds intervals to their 95% from this size up."""
+ENOUGH_TO_COMPARE = 100
+"""Rows on each side. With fewer, even a quarter of the rows can change unnoticed."""
 
 Outcome = Found | NotRun | None
 """None is a pass."""
@@ -46,6 +50,22 @@ def check(question: str) -> Callable[[Check], Check]:
         return function
 
     return declare
+
+
+def pass_if_enough(results: Results) -> NotRun | None:
+    """For a test that found nothing, which is a pass only if it had the rows to find something."""
+    sizes = results.test_effective_rows
+    if max(results.test_shares) == 1:
+        return ONE_CLASS
+    if round(sum(sizes) - max(sizes)) < ENOUGH_OF_A_CLASS:
+        return NotRun("there are too few test rows of a class to tell")
+    return None
+
+
+def apart(first: float, second: float) -> tuple[str, str]:
+    """Two shares, with the digits that it takes to show their gap."""
+    gap = Estimate(low=min(first, second), high=max(first, second))
+    return numbers.number(first, "percent", [gap]), numbers.number(second, "percent", [gap])
 
 
 def shown(results: Results, key: str, figure: Estimate) -> str:

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 
 from reportgen.results.audit import Results
-from reportgen.results.history import MOST_IN_TREND, History, Run, Skipped, baseline_of
+from reportgen.results.history import MOST_IN_TREND, MOST_SHARES, History, Run, Skipped, baseline_of
 from reportgen.review.baseline import compared_with
 from reportgen.review.differences import shares_by_label, subject_of, tables_digest
 from reportgen.review.verdict import conclude
-
-MOST_SHARES = 20
 
 
 def baseline_run(results: Results, runs: Sequence[Run]) -> Run | None:

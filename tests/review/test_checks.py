@@ -121,6 +121,7 @@ FOUND = [
     ("no_skill", "critical", "same rows", lambda: scored(table().assign(score=0.5))),
     ("no_skill", "warning", "more rows", lambda: scored(table(20).assign(score=noise(20)))),
     ("no_skill", "critical", "balanced", lambda: labelled(table().assign(score=noise(1_000)))),
+    ("no_skill", "critical", "worse than guessing", lambda: labelled(flipped(table(), True))),
     (
         "inverted_scores",
         "critical",
@@ -213,6 +214,16 @@ AUDITS = {
     "backwards": lambda: scored(table().assign(score=lambda t: 1 - t.score)),
     "tiny": lambda: scored(regions(30).assign(day=range(30)), **TINY),
     "no folds": lambda: trained(table()),
+    "short": lambda: reportgen.audit(table(24), target="label", scores=["score", "a"]),
+    "short fit": lambda: trained(table(seed=1)[:24], train=table()),
+    "small folds": lambda: trained(table(60), folds=10),
+    "small slices": lambda: scored(table(80, intercept=-1.5).assign(x=[0, 1] * 40), slices="x"),
+    "noise": lambda: scored(table(24).assign(score=noise(24, seed=3))),
+    "few values": lambda: scored(table(seed=1).round(), train=table().round(), features=FEATURES),
+    "unlike": lambda: reportgen.audit(table().assign(label=0), target="label", scores=["a", "b"]),
+    "no positives": lambda: trained(
+        table(seed=1).assign(label=0), train=table(), choose_threshold="recall>=0.9", folds=3
+    ),
 }
 TINY = {"slices": "region", "time": "day", "features": FEATURES}
 NOT_RUN = [
@@ -241,6 +252,16 @@ NOT_RUN = [
     ("weak_segment", "scores", "no features"),
     ("weak_segment", "margins", "no threshold"),
     ("weak_segment", "tiny", "too few test rows"),
+    ("miscalibration", "short", "too few test rows"),
+    ("outperformed", "short", "too few test rows"),
+    ("outperformed", "unlike", "no defined figure in common"),
+    ("overfitting", "short fit", "too few test rows"),
+    ("unstable_folds", "small folds", "too small"),
+    ("slice_gap", "small slices", "too few test rows"),
+    ("drift", "short fit", "too few rows"),
+    ("inverted_scores", "noise", "too near to guessing"),
+    ("duplicate_rows", "few values", "by chance alone"),
+    ("floor_not_met", "no positives", "no positive cases"),
 ]
 ALWAYS_RUN = {"excluded_rows", "similar_labels", "missing_class", "small_sample"}
 # Checks against a history are tested with the history.
@@ -325,3 +346,45 @@ def test_accepting_what_was_not_found_adds_nothing():
 def test_a_faulty_acceptance_is_refused(accept, words):
     with pytest.raises(InputError, match=words):
         scored(table(), accept=accept)
+
+
+def test_a_slice_that_is_only_harder_is_not_blamed_on_the_model():
+    frame = regions()
+    results = scored(
+        with_risk(frame, np.where(frame.region == "w", 0.3, 2) * frame.a), slices="region"
+    )
+    finding = entry(results.findings, "slice_gap")
+    assert finding.title == "The scores tell the classes apart less well where region is w"
+    assert "may only be harder" in finding.message
+
+
+def test_small_shares_that_differ_do_not_print_alike():
+    label = np.resize([1] * 14 + [0] * 986, 20_000)
+    results = scored(pd.DataFrame({"label": label, "score": 0.006}))
+    assert "given about 0.6%, 1.4% were" in entry(results.findings, "miscalibration").message
+
+
+def test_a_class_that_always_gets_probability_nought_is_miscalibrated():
+    frame = classes_table([1, 1, 0.02], 3_000)
+    first = frame.p0 / (frame.p0 + frame.p1)
+    message = entry(
+        by_class(frame.assign(p0=first, p1=1 - first, p2=0.0)).findings, "miscalibration"
+    ).message
+    assert message.startswith('They expect 0% of the test rows to be "2"')
+
+
+def test_a_floor_that_fails_on_other_rows_is_stated_as_it_was_asked():
+    test = table(seed=1).assign(a=lambda t: t.a - 1)
+    results = trained(test, train=table(), choose_threshold="recall>=0.925", folds=3)
+    finding = entry(results.findings, "floor_not_met")
+    assert finding.title == "The floor of 92.5% recall does not hold"
+
+
+@pytest.mark.parametrize(
+    ("kept", "words"),
+    [(3, 'A class has no test rows. No test row is "3",'), (2, '. "2" and "3" have no test rows,')],
+)
+def test_missing_classes_are_named_in_the_right_number(kept, words):
+    frame = classes_table([1, 1, 1, 1])
+    finding = entry(by_class(frame[frame.label < kept]).findings, "missing_class")
+    assert words in f"{finding.title}. {finding.message}"

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
 
@@ -104,3 +105,18 @@ def test_a_new_baseline_resets_what_is_usual(usual):
 def test_the_checks_against_a_history_are_listed_last():
     reasons = [check.reason for check in audit(night()).checks]
     assert reasons[-6:] == ["there is no history"] * 6
+
+
+def test_a_night_of_few_rows_passes_no_test_against_recent_runs(usual):
+    now = datetime(2026, 2, 1, tzinfo=UTC)
+    results = measure(gather(night(9, 24), {"target": "label", "scores": "score"}), now)
+    statuses = {c.id: c.status for c in placed(results, "short", usual, [], False, None).checks}
+    assert {statuses[key] for key in ("score_shift", "balance_shift", "sudden_drop")} == {"not_run"}
+
+
+def test_classes_that_take_turns_among_the_commonest_are_no_shift_in_balance():
+    runs = []
+    for seed in range(5):
+        label = np.random.default_rng(seed).integers(60, size=3_000)
+        table = pd.DataFrame({"label": label, "guess": label}).map("c{}".format)
+        assert "balance_shift" not in after(runs, table, scores=(), prediction="guess")

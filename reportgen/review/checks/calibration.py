@@ -6,10 +6,9 @@ from statistics import NormalDist
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Calibration
-from reportgen.review.check import LEVEL, Found
-from reportgen.review.checks.data import ENOUGH_OF_A_CLASS
+from reportgen.review.check import ENOUGH_OF_A_CLASS, LEVEL, Found, apart
 from reportgen.stats.intervals import Z, reach
-from reportgen.wording.numbers import percent, significant
+from reportgen.wording.numbers import significant
 
 CALIBRATION_MATTERS = 0.06
 
@@ -27,12 +26,12 @@ def off_by_bin(results: Results, calibration: Calibration) -> Found | None:
     if error < matters * 0.75:
         return None
     worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
+    given, seen = apart(worst.predicted, worst.observed.value or 0.0)
     outcome = "right" if model.classes else f'"{results.data.classes[1].name}"'
     return _miscalibrated(
         error - noise / math.sqrt(len(bins)) >= matters,
         f"They are off by {significant(100 * calibration.error, 2)} percentage points on average. "
-        f"Of the cases given about {percent(worst.predicted)}, {percent(worst.observed.value)} "
-        f"were {outcome}.",
+        f"Of the cases given about {given}, {seen} were {outcome}.",
         {"error": calibration.error, "p": calibration.p_value},
     )
 
@@ -46,19 +45,24 @@ def off_by_class(results: Results) -> Found | None:
     off = []
     for each, named, share in zip(classes, results.data.classes, results.test_shares, strict=True):
         ratio = each.figures["observed_expected"]
-        if not (ratio.value and ratio.low and ratio.high) or each.rows < ENOUGH_OF_A_CLASS:
+        if each.rows < ENOUGH_OF_A_CLASS:
             continue
-        expected, nearer = share / ratio.value, ratio.low if ratio.value > 1 else ratio.high
-        beyond_chance = math.log(ratio.value) ** 2 > (errors * math.log(ratio.value / nearer)) ** 2
+        if ratio.value is None:
+            # The class has rows, so the ratio is undefined only if all its probabilities are 0.
+            off.append((share, named.name, share, 0.0))
+            continue
+        value, below, above = reach(ratio)
+        expected, nearer = share / value, value - below if value > 1 else value + above
+        beyond_chance = abs(math.log(value)) > errors * abs(math.log(value / nearer))
         if beyond_chance and abs(share - expected) >= _matters(share, ratio):
             off.append((abs(share - expected), named.name, share, expected))
     if not off:
         return None
     error, name, share, expected = max(off)
+    given, seen = apart(expected, share)
     return _miscalibrated(
         True,
-        f'They expect {percent(expected)} of the test rows to be "{name}", and {percent(share)} '
-        "are.",
+        f'They expect {given} of the test rows to be "{name}", and {seen} are.',
         {"error": error},
     )
 

@@ -2,11 +2,16 @@
 
 from reportgen.errors import listed
 from reportgen.results.audit import Results
-from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, shown
+from reportgen.review.check import (
+    ENOUGH_OF_A_CLASS,
+    ONE_CLASS,
+    Found,
+    NotRun,
+    Outcome,
+    check,
+    shown,
+)
 from reportgen.wording.numbers import count, counted, percent
-
-ENOUGH_OF_A_CLASS = 30
-"""The coverage study holds intervals to their 95% from this size up."""
 
 
 @check("Could every row that the settings keep be used?")
@@ -34,10 +39,11 @@ def similar_labels(results: Results) -> Outcome:
     alike = results.data.lookalikes
     if not alike:
         return None
+    more = f"; and {counted(len(alike) - 3, 'more such set')}" if len(alike) > 3 else ""
     return Found(
         "warning",
         "Some labels look like one class spelt two ways",
-        f"These are counted as separate classes: {'; '.join(map(listed, alike[:3]))}.",
+        f"These are counted as separate classes: {'; '.join(map(listed, alike[:3]))}{more}.",
         "If they mean the same, give them one spelling in the table.",
         {"sets": len(alike)},
     )
@@ -50,11 +56,13 @@ def missing_class(results: Results) -> Outcome:
     if not absent:
         return None
     one_left = len(rows) - len(absent) < 2
+    title, cause = "A class has no test rows", f"No test row is {listed(absent)}"
+    if len(absent) > 1:
+        title, cause = "Some classes have no test rows", f"{listed(absent, 4)} have no test rows"
     return Found(
         "warning" if one_left else "note",
-        "The test rows hold only one class" if one_left else "Some classes have no test rows",
-        f"No test row is {listed(absent, most=4)}, so the audit cannot say whether the model "
-        "would find such cases.",
+        "The test rows hold only one class" if one_left else title,
+        f"{cause}, so the audit cannot say whether the model would find such cases.",
         "Test on more rows, or on a longer period.",
         {"classes": len(absent)},
     )
@@ -85,9 +93,10 @@ def small_sample(results: Results) -> Outcome:
     minor = len(results.data.classes) > 2 and len(small) <= len(sizes) / 2
     # With a training table the folds hold none of the test rows.
     folds_help = results.models[0].cv and results.split.method != "table"
+    which = "A class has" if len(small) == 1 else "Some classes have"
     return Found(
         "note" if minor else "warning",
-        "Some classes have few test rows" if minor else "The test set is small",
+        f"{which} few test rows" if minor else "The test set is small",
         f"{message}. With fewer than {ENOUGH_OF_A_CLASS} in a class, intervals can claim "
         "more certainty than the rows give.",
         "Test on more rows before relying on these figures."
@@ -110,7 +119,7 @@ def class_imbalance(results: Results) -> Outcome:
     name = results.data.classes[results.test_shares.index(share)].name
     return Found(
         "note",
-        "Accuracy misleads here",
+        "Accuracy can mislead here",
         f'Always answering "{name}" is right {percent(share)} of the time. The model\'s accuracy '
         f"is {shown(results, 'accuracy', accuracy)}.",
         "Judge the model by recall and precision, not by accuracy.",

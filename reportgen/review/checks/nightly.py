@@ -3,19 +3,29 @@
 import math
 from datetime import timedelta
 from itertools import takewhile
-from statistics import median, median_low
+from statistics import NormalDist, median, median_low
 
 import numpy as np
 
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.fingerprint import QUANTILES
-from reportgen.results.history import Run
+from reportgen.results.history import MOST_SHARES, Run
 from reportgen.review.changes import overlap_of
-from reportgen.review.check import Found, NotRun, Outcome, check, label, shown
+from reportgen.review.check import (
+    ENOUGH_TO_COMPARE,
+    Found,
+    NotRun,
+    Outcome,
+    apart,
+    check,
+    label,
+    pass_if_enough,
+    shown,
+)
 from reportgen.review.differences import BALANCE_GAP, shares_by_label, tables_digest
 from reportgen.stats.intervals import difference, p_of, wilson
-from reportgen.wording.numbers import count, counted, number, percent, significant
+from reportgen.wording.numbers import count, counted, number, significant
 from reportgen.wording.prose import upper_first
 
 RECENT = 7
@@ -52,7 +62,7 @@ def stale_data(results: Results) -> Outcome:
         "critical" if age > LONG_STALE else "warning",
         "The data is the same as last time",
         f"It has not changed since {same[-1].created:%Y-%m-%d %H:%M} UTC, "
-        f"{counted(len(same), 'run')} ago, so this run says nothing new of the model.",
+        f"{counted(len(same), 'run')} ago, so this run says nothing of newer cases.",
         "Check that the job that delivers the table still runs.",
         {"runs": len(same), "days": age / timedelta(days=1)},
     )
@@ -91,7 +101,7 @@ def score_shift(results: Results) -> Outcome:
     distance = median_low(_least_distance(now, then) for _, then in scored)
     size = _joint_size(results, [run for run, _ in scored])
     if distance < max(SCORE_GAP, math.sqrt(math.log(2 / RARE) / (2 * size))):
-        return None
+        return _pass_if_worth(size)
     usual = median(median(then) for _, then in scored)
     return Found(
         "warning",
@@ -112,22 +122,26 @@ def balance_shift(results: Results) -> Outcome:
         return _no_runs(results)
     shares, size = shares_by_label(results), _joint_size(results, recent)
     names = {each.label: each.name for each in results.data.classes}
+    usual_shares = _usual_shares(shares, recent)
+    if not usual_shares:
+        return NotRun("no class has been among the commonest in all recent runs")
+    z = -NormalDist().inv_cdf(RARE / 2 / (1 if len(shares) == 2 else len(shares)))
     moved = []
-    # With two classes one share tells all, and the positive's is the one that people know.
-    for name in list(shares)[1:] if len(shares) == 2 else recent[-1].shares:
-        share, usual = shares.get(name, 0.0), median(run.shares.get(name, 0.0) for run in recent)
-        low, high = wilson(share, size, RARE_Z)
+    for name, usual in usual_shares.items():
+        share = shares.get(name, 0.0)
+        low, high = wilson(share, size, z)
         matters = abs(share - usual) >= BALANCE_GAP or max(share, usual) >= 2 * min(share, usual)
         if matters and not low <= usual <= high:
             moved.append((abs(share - usual), names.get(name, name), share, usual))
     if not moved:
-        return None
+        return _pass_if_worth(size)
     _, name, share, usual = max(moved)
+    now, before = apart(share, usual)
     return Found(
         "warning",
         "The class balance has shifted",
-        f'"{name}" makes up {percent(share)} of the test rows, and about {percent(usual)} in '
-        "recent runs. That alone moves accuracy and precision.",
+        f'"{name}" makes up {now} of the test rows, and about {before} in recent runs. '
+        "That alone moves accuracy and precision.",
         "Check whether labels are late or missing, or whether the cases have changed.",
         {"share": share, "usual_share": usual},
     )
@@ -144,7 +158,7 @@ def sudden_drop(results: Results) -> Outcome:
         then = [f for run in recent if (f := run.figures.get(key)) and f.low is not None]
         if now is None or now.low is None or not then:
             continue
-        outcome = None
+        outcome = pass_if_enough(results)
         usual = sorted(then, key=lambda figure: figure.value or 0.0)[(len(then) - 1) // 2]
         gap = difference(now, usual)
         if (gap.value or 0.0) <= -LEAST_DROP and p_of(gap) < RARE:
@@ -212,6 +226,23 @@ def _joint_size(results: Results, runs: list[Run]) -> float:
     """The rows that a comparison of this run with a typical earlier one is worth."""
     now, then = sum(results.test_effective_rows), median(run.effective_rows for run in runs)
     return now * then / (now + then)
+
+
+def _pass_if_worth(joint_size: float) -> NotRun | None:
+    enough = joint_size >= ENOUGH_TO_COMPARE / 2
+    return None if enough else NotRun("there are too few rows to tell")
+
+
+def _usual_shares(shares: dict[str, float], runs: list[Run]) -> dict[str, float]:
+    """The median share of each class that all the runs give one for."""
+    # With two classes one share tells all, and the positive's is the one that people know.
+    names = list(shares)[1:] if len(shares) == 2 else list(shares | runs[-1].shares)
+    # A run keeps only its commonest classes, so one that a full list lacks may still have had rows.
+    return {
+        name: median(run.shares.get(name, 0.0) for run in runs)
+        for name in names
+        if all(name in run.shares or len(run.shares) < MOST_SHARES for run in runs)
+    }
 
 
 def _least_distance(first: tuple[float, ...], second: tuple[float, ...]) -> float:

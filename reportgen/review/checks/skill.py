@@ -3,10 +3,20 @@
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, label, shown
+from reportgen.review.check import (
+    ONE_CLASS,
+    Found,
+    NotRun,
+    Outcome,
+    apart,
+    check,
+    label,
+    pass_if_enough,
+    shown,
+)
 from reportgen.review.checks.calibration import off_by_bin, off_by_class
 from reportgen.stats.intervals import reach
-from reportgen.wording.numbers import number, percent
+from reportgen.wording.numbers import number, percent, significant
 
 
 @check("Does the model do better than guessing?")
@@ -27,19 +37,23 @@ def no_skill(results: Results) -> Outcome:
     if figure.low > chance + 0.02 and figure.value >= chance + 0.05:
         return None
     useless = figure.high < chance + 0.15
-    remedy = (
-        "Check that the labels and the predictions belong to the same rows."
-        if model.info.origin == "given"
-        else "Check that the labels belong to these rows, and that the features bear on them."
-    )
+    title = "The model does little or no better than guessing"
+    if not useless:
+        title = "Skill is not shown"
+        advice = "Test on more rows: these cannot tell a useful model from a useless one."
+    elif figure.high < chance - 0.05:
+        title = "The model does worse than guessing"
+        advice = "Check that the predictions and the labels mean the same by each class."
+    elif model.info.origin == "given":
+        advice = "Check that the labels and the predictions belong to the same rows."
+    else:
+        advice = "Check that the labels belong to these rows, and that the features bear on them."
     return Found(
         "critical" if useless else "warning",
-        "The model does little or no better than guessing" if useless else "Skill is not shown",
+        title,
         f"Its {label(results, key)} is {shown(results, key, figure)}, and guessing scores "
         f"{number(chance, results.glossary[key].unit)}.",
-        remedy
-        if useless
-        else "Test on more rows: these cannot tell a useful model from a useless one.",
+        advice,
         {key: figure.value, "guessing": chance},
     )
 
@@ -52,8 +66,10 @@ def inverted_scores(results: Results) -> Outcome:
         return NotRun("the model gives no scores")
     if area.value is None:
         return ONE_CLASS
-    if not _is_inverted(area):
+    if (area.low or 0.0) > 0.5:
         return None
+    if not _is_inverted(area):
+        return NotRun("the scores are too near to guessing for these rows to tell")
     if model.info.origin != "given":
         advice = "Check that the classes mean the same in the test rows as in the training rows."
     elif model.classes:
@@ -80,10 +96,12 @@ def miscalibration(results: Results) -> Outcome:
     if max(results.test_shares) == 1:
         return ONE_CLASS
     found = [each for each in (off_by_bin(results, calibration), off_by_class(results)) if each]
-    return min(found, key=lambda each: each.severity == "note", default=None)
+    return (
+        min(found, key=lambda each: each.severity == "note") if found else pass_if_enough(results)
+    )
 
 
-@check("Does the model ever name each class?")
+@check("Does the model ever name each class that the test rows hold?")
 def never_predicted(results: Results) -> Outcome:
     model, classes = results.models[0], results.data.classes
     if model.operating_point is None:
@@ -110,7 +128,7 @@ def never_predicted(results: Results) -> Outcome:
         "warning" if serious else "note",
         f"The model never predicts {listed(names, most=2)}",
         f"In the test rows it misses every such case, and they are {percent(sum(shares))} of all."
-        + (" Their precision counts as 0 in the average." if model.classes else ""),
+        + (" Such a class's precision counts as 0 in the average." if model.classes else ""),
         "Pick a threshold for the job, with --threshold or --choose-threshold."
         if can_move
         else "Give the model more examples of what it misses, or more weight on them.",
@@ -125,14 +143,28 @@ def floor_not_met(results: Results) -> Outcome:
         return NotRun("no floor on recall or precision was asked for")
     key, floor = choice.floor
     figure = results.models[0].test[key]
-    if choice.met and (figure.high is None or figure.high >= floor):
+    asked = f"floor of {significant(100 * floor, 10)}% {key}"
+    outcome = f"undefined, as {figure.reason}" if figure.reason else shown(results, key, figure)
+    if not choice.met:
+        title = f"No threshold reaches the {asked}"
+        message = (
+            "None does on the rows that it was chosen on, so the nearest is used. On other rows, "
+            f"its {key} is {outcome}."
+        )
+    elif figure.high is None:
+        return NotRun(f"on rows that did not choose the threshold, {figure.reason}")
+    elif figure.high >= floor:
         return None
-    cause = "The floor does not hold" if choice.met else "No threshold reaches the floor"
+    else:
+        title = f"The {asked} does not hold"
+        message = (
+            f"On rows that did not choose the threshold, its {key} is {outcome}. Even the upper "
+            f"end, {apart(figure.high, floor)[0]}, is below the floor."
+        )
     return Found(
         "warning",
-        f"{cause} of {percent(floor)} {key}",
-        f"The {'chosen' if choice.met else 'nearest'} threshold gives a {key} of "
-        f"{shown(results, key, figure)} on rows that did not choose it.",
+        title,
+        message,
         "Lower the floor, or improve the model.",
         {"floor": floor} | ({} if figure.value is None else {key: figure.value}),
     )
@@ -167,18 +199,21 @@ def fit_problem(results: Results) -> Outcome:
     )
 
 
-@check("Is the model at least as good as those it is compared with?")
+@check("Does the model hold its own against those it is compared with?")
 def outperformed(results: Results) -> Outcome:
     compared = [(m.info.name, m.comparison) for m in results.models if m.comparison]
-    if not any(comparison.basis for _, comparison in compared):
+    if not compared:
         return NotRun("there is no other model to compare it with")
+    if not any(comparison.basis for _, comparison in compared):
+        return NotRun("it has no defined figure in common with the other models")
     better = [
         (comparison.figures[f"{comparison.basis}_difference"], comparison.basis, name)
         for name, comparison in compared
         if comparison.conclusion == "better" and comparison.basis
     ]
     if not better:
-        return None
+        undecided = any(each.conclusion == "indistinguishable" for _, each in compared)
+        return pass_if_enough(results) if undecided else None
     gap, key, name = max(better, key=lambda each: each[0].value or 0.0)
     return Found(
         "note",

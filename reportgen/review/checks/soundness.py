@@ -6,6 +6,7 @@ from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Figures
 from reportgen.review.check import (
+    ENOUGH_TO_COMPARE,
     NO_FEATURES,
     ONE_CLASS,
     Found,
@@ -13,6 +14,7 @@ from reportgen.review.check import (
     Outcome,
     check,
     label,
+    pass_if_enough,
     shown,
 )
 from reportgen.stats.intervals import Z, reach
@@ -52,7 +54,7 @@ def duplicate_rows(results: Results) -> Outcome:
     share, by_chance = duplicates.share, duplicates.by_chance
     noise = math.sqrt(2 * by_chance * (1 - by_chance) / results.split.test.rows)
     if duplicates.rows < 3 or share - by_chance < max(0.02, 4 * noise, share / 3):
-        return None
+        return None if by_chance < 0.5 else NotRun("most rows would match by chance alone")
     return Found(
         "critical" if share - by_chance >= 0.2 else "warning",
         "Test rows repeat training rows",
@@ -73,7 +75,8 @@ def shared_entities(results: Results) -> Outcome:
         return None
     return Found(
         "note",
-        "Some entities are in both the training and the test rows",
+        f"{'An entity is' if split.shared_entities == 1 else 'Some entities are'} in both the "
+        "training and the test rows",
         f"That is so for {split.shared_entities:,} of the {split.test.entities:,} in the test "
         "rows. The figures hold for a like mix of known and new entities.",
         "If the model will meet only new entities, test it on those alone.",
@@ -93,7 +96,7 @@ def overfitting(results: Results) -> Outcome:
     key = yardstick.metric
     advantage, below, _ = reach(yardstick.advantage)
     if advantage < 0.06 or advantage - below < 0.025:
-        return None
+        return pass_if_enough(results)
     # A sound forest can trail a logistic model by 0.07 where the true risk is itself logistic.
     serious = advantage >= 0.08 and advantage - below >= 0.04
     test = model.test[key]
@@ -120,7 +123,8 @@ def unstable_folds(results: Results) -> Outcome:
     smallest = min(fold.test_rows for fold in model.cv.folds)
     by_chance = (below + above) / (2 * Z) * math.sqrt(results.split.test.rows / smallest)
     if spread.sd < max(0.04, 2.5 * by_chance):
-        return None
+        # Beyond this, only folds that swing between 0 and 1 could be found to disagree.
+        return None if by_chance < 0.15 else NotRun("the folds are too small to tell")
     unit = results.glossary[key].unit
     return Found(
         "warning" if spread.sd >= 0.1 else "note",
@@ -144,7 +148,8 @@ def drift(results: Results) -> Outcome:
         )
     drifted = [shift for shift in probe.shifts if shift.drifted]
     if not drifted:
-        return None
+        rows = min(probe.earlier_rows, probe.later_rows, round(sum(results.test_effective_rows)))
+        return None if rows >= ENOUGH_TO_COMPARE else NotRun("there are too few rows to tell")
     names = [
         {"feature": f'"{s.name}"', "score": "the scores", "label": "the class balance"}[s.kind]
         for s in drifted
@@ -170,7 +175,7 @@ def _without_yardstick(results: Results, train: Figures) -> Outcome:
     if fitted is None or test.value is None or test.high is None:
         return ONE_CLASS
     if fitted - test.high < 0.1:
-        return None
+        return pass_if_enough(results)
     if model.info.preset != "logistic":
         return NotRun("the logistic preset, which is the yardstick, could not be fitted")
     return Found(

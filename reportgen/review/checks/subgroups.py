@@ -4,9 +4,19 @@ from collections.abc import Iterator
 
 from reportgen.results.audit import Results
 from reportgen.results.probes import Gap, Slice
-from reportgen.review.check import LEVEL, NO_FEATURES, Found, NotRun, Outcome, check, label, shown
+from reportgen.review.check import (
+    LEVEL,
+    NO_FEATURES,
+    Found,
+    NotRun,
+    Outcome,
+    check,
+    label,
+    pass_if_enough,
+    shown,
+)
 from reportgen.stats.intervals import reach
-from reportgen.wording.numbers import number, percent, value
+from reportgen.wording.numbers import counted, number, percent, value
 
 MATTERS = {"roc_auc": 0.05, "accuracy": 0.1, "recall": 0.1, "fpr": 0.1}
 
@@ -26,22 +36,31 @@ def slice_gap(results: Results) -> Outcome:
         for gap in _worse(part)
     ]
     if not found:
-        return None
+        return pass_if_enough(results)
     defect, _, where, part, gap = max(found, key=lambda each: each[:2])
     others = len({each[2] for each in found if each[0] == defect}) - 1
     figure = part.figures[gap.metric]
+    several = any(len(each.slices) > 2 and part in each.slices for each in slicings)
     rest = number(gap.rest, results.glossary[gap.metric].unit, [figure])
     message = (
         f"Its {label(results, gap.metric)} there is {shown(results, gap.metric, figure)}, "
-        f"against {rest} in the other slices."
+        f"against {rest} {'on average in the other slices' if several else 'in the other slice'}."
     )
     if others:
-        message += f" There is such a gap in {others} more slice{'s' * (others > 1)}."
-    if not defect:
+        message += f" There is such a gap in {counted(others, 'more slice')}."
+    title = f"The model does worse where {where}"
+    if gap.metric == "roc_auc":
+        title = f"The scores tell the classes apart less well where {where}"
+        message += (
+            " The model may be at fault there, or the slice may only be harder: even a sound "
+            "model has a lower AUC where cases are more alike."
+        )
+    elif not defect:
+        title = f"Error rates differ where {where}"
         message += " That can follow from the slices' different mix of cases."
     return Found(
         "warning" if defect else "note",
-        f"The model does worse where {where}" if defect else f"Error rates differ where {where}",
+        title,
         message,
         "Look at that slice's data, and decide whether the gap is acceptable for those it affects.",
         {gap.metric: figure.value or 0.0, "others": gap.rest, "p": gap.adjusted_p},
@@ -55,7 +74,7 @@ def weak_segment(results: Results) -> Outcome:
             return NO_FEATURES
         if results.models[0].operating_point is None:
             return NotRun("there is no threshold")
-        return NotRun("there are too few test rows, or no features but ids")
+        return NotRun("there are too few test rows, or no feature that a rule could use")
     if not search.confirmed:
         return None
     worst = max(search.confirmed, key=lambda s: s.share * ((s.error.value or 0) - s.expected_error))
@@ -72,7 +91,8 @@ def weak_segment(results: Results) -> Outcome:
             else f"of them wrong, against {expected} of the rest. Without probabilities, the audit "
             "cannot tell whether they are merely harder."
         )
-        + " Rows that played no part in finding the segment confirmed it.",
+        + " Rows that played no part in finding the segment confirmed it."
+        + (" A value is withheld because it could be an id." if worst.withheld else ""),
         "Check those rows' labels and features. The model may lack an interaction, or such rows "
         "may have changed since it was trained.",
         {"share": worst.share, "error": worst.error.value or 0.0, "expected": worst.expected_error},
@@ -91,7 +111,7 @@ def _worse(part: Slice) -> Iterator[Gap]:
 
 
 def _is_defect(part: Slice, gap: Gap, results: Results) -> bool:
-    """Whether more than the slice's mix of cases is behind the gap.
+    """Whether the gap is more than a shift of errors from one class to the other.
 
     A sound model flags more in a riskier slice, which raises its recall and its false positive
     rate together. That is a defect only if the probabilities are also wrong there.
