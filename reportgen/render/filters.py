@@ -30,6 +30,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     numbers.value,
     prose.curled,
     prose.lower_first,
+    prose.opening,
     prose.setting,
     prose.upper_first,
     runs.failing_since,

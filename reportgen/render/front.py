@@ -11,6 +11,7 @@ from math import ceil
 from reportgen.render.tables import failed_first
 from reportgen.results.audit import Results
 from reportgen.results.gates import Gate
+from reportgen.wording.prose import opening
 
 _ROOM = {"A4": 254.0, "Letter": 250.0}
 """Letter has 242 mm, but is set 4% smaller."""
@@ -102,7 +103,9 @@ def _gate(gate: Gate, in_full: bool) -> float:
 def _findings(results: Results, front: Front) -> float:
     shown = [found for found in results.findings if not found.accepted][:3]
     texts = [
-        found.title + found.message[: front.message_length * (found.severity != "note")]
+        found.title + opening(found.message, front.message_length)
+        if front.message_length and found.severity != "note"
+        else found.title
         for found in shown
     ]
     return 17 + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)

@@ -168,8 +168,8 @@ def frequency(share: Estimate, in_hundreds: bool = False) -> Frequency | None:
     if share.value is None:
         return None
     if share.n and share.n < _HANDFUL and not in_hundreds:
-        noun = "cases" if share.n > 1 else "case"
-        return Frequency(str(round(share.value * share.n)), f"the {share.n}", noun)
+        whole = (f"the {share.n}", "cases") if share.n > 1 else ("the one", "case")
+        return Frequency(str(round(share.value * share.n)), *whole)
     base = 100
     while 0 < share.value < 1 and _rounded(share.value * base, 0) in (0, base) and base < 10**12:
         base *= 10

@@ -20,6 +20,15 @@ def lower_first(label: str) -> str:
     return label if keeps else label[:1].lower() + label[1:]
 
 
+def opening(text: str, most: int) -> str:
+    """As many whole sentences as fit in `most` characters, or else the start of the first."""
+    if len(text) <= most:
+        return text
+    stops = [stop.start() + 1 for stop in re.finditer(r'"[^"]*"|(\. )', text) if stop[1]]
+    fitting = [stop for stop in stops if stop <= most]
+    return text[: fitting[-1]] if fitting else f"{text[: most - 1].rstrip()}…"
+
+
 def curled(sentence: str) -> str:
     """A sentence of the results, with curly quotes. The names inside them stay as they are."""
     return re.sub(

@@ -10,7 +10,7 @@ from reportgen.render.figures import FIGURE_NAMES, draw
 from reportgen.render.html import to_html
 from reportgen.results.audit import Results
 from reportgen.results.review import Finding
-from reportgen.wording.prose import curled
+from reportgen.wording.prose import curled, opening
 from tests.render.conftest import patients, scored, words
 
 
@@ -45,6 +45,13 @@ def test_sentences_are_whole(documents, any_case):
 
 def test_quotes_are_curled_around_a_name_but_not_within_it():
     assert curled("""The model's "Jo's 5' <b>" class""") == "The model’s “Jo's 5' <b>” class"
+
+
+def test_a_message_is_cut_between_sentences_and_never_within_a_name():
+    message = 'It misses "St. Ann". That is 3.5% of all. Look at it.'
+    assert opening(message, 60) == message
+    assert opening(message, 45) == 'It misses "St. Ann". That is 3.5% of all.'
+    assert opening(message, 19) == 'It misses "St. Ann…'
 
 
 def test_results_read_back_from_json_give_the_same_bytes(documents):

@@ -83,7 +83,7 @@ def test_a_natural_frequency_widens_its_base_until_it_is_true(share, expected):
 
 def test_a_handful_of_rows_is_not_blown_up_to_a_hundred():
     assert numbers.frequency(Estimate(value=2 / 3, n=3)) == ("2", "the 3", "cases")
-    assert numbers.frequency(Estimate(value=0, n=1)) == ("0", "the 1", "case")
+    assert numbers.frequency(Estimate(value=0, n=1)) == ("0", "the one", "case")
     assert numbers.frequency(Estimate(value=0.4, n=3), in_hundreds=True) == ("40", "100", "cases")
 
 
