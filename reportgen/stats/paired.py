@@ -48,10 +48,10 @@ def accuracy_difference(sample: Sample, first: Codes, second: Codes) -> tuple[Es
     tally = sample.tally.pool(gain + 1, 3)
     total = float(tally.weight.sum())
     gap = float(tally.weight[2] - tally.weight[0]) / total
-    variance = tally.variance((np.arange(-1.0, 2) - gap) / total)
+    influence = (np.arange(-1.0, 2) - gap) / total
+    size = total**2 / float(tally.squares.sum()) / tally.design_effect(influence)
     # One imagined disagreement each way keeps the width above zero (Bonett and Price, 2012).
-    variance += 2 / tally.effective_size(tally.rows > 0) ** 2
-    half = Z * math.sqrt(variance)
+    half = Z * math.sqrt(tally.variance(influence) + 2 / size**2)
     figure = estimate(gap, (max(-1.0, gap - half), min(1.0, gap + half)), sample.rows)
     if not tally.plain:
         return figure, p_of(figure)

@@ -256,3 +256,13 @@ def test_a_mean_over_classes_is_explained_without_a_positive_class():
     meanings = [info.meaning for info in results.glossary.values() if info.macro]
     assert len(meanings) == 9
     assert all("classes" in meaning and "positive" not in meaning for meaning in meanings)
+
+
+def test_a_gain_in_accuracy_at_every_site_is_as_certain_as_the_sites_show(scored):
+    table = scored.assign(site=scored.index % 20)
+    results = reportgen.audit(table, target="label", scores=["score", "noisy"], group="site")
+    right = table[["score", "noisy"]].ge(0.5).eq(table.label, axis=0)
+    by_site = (right.noisy * 1 - right.score).groupby(table.site).mean()
+    expected = stats.ttest_1samp(by_site, 0).confidence_interval()
+    gap = results.models[1].comparison.figures["accuracy_difference"]
+    assert [gap.low, gap.high] == pytest.approx([expected.low, expected.high], abs=0.005)
