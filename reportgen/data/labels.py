@@ -1,6 +1,7 @@
 """Cells as labels: which spellings are one value, and how labels from elsewhere are matched."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -33,7 +34,8 @@ class Labels:
 
 def key(spelling: str) -> str:
     """What is left of a label after trimming, dropping .0, and folding the binary words."""
-    text = spelling.strip()
+    # An accent may be one character with its letter, or follow it.
+    text = unicodedata.normalize("NFC", spelling.strip())
     if text.casefold() in POLARITY:
         return text.casefold()
     whole = re.fullmatch(r"(-?\d+)(?:\.0+|,00?)", text)

@@ -194,3 +194,8 @@ def test_three_hundred_numbered_classes_are_classes(read):
 
 def test_scores_given_as_predictions_are_redirected(refusal, scored):
     assert "--score" in refusal(scored, prediction="s")
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(read):
+    table = "y,s\ncaf\u00e9,0.9\ncafe\u0301,0.8\ntea,0.1\n"
+    assert read(table, scores="s", positive="caf\u00e9").truth.tolist() == [1, 1, 0]
