@@ -68,7 +68,12 @@ def cluster_runner(
 @contextmanager
 def _hushed() -> Iterator[None]:
     """Dask logs every retry, and warns of a table in a task, which here is the point."""
-    with logging_from("distributed", logging.CRITICAL + 1), warnings.catch_warnings():
+    with (
+        logging_from("distributed", logging.CRITICAL + 1),
+        # This one has a level of its own.
+        logging_from("distributed.client", logging.CRITICAL + 1),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", module="distributed")
         yield
 
