@@ -64,6 +64,10 @@ def overfitting(rng):
         ),
     )
     world.model = {"estimator": estimator, "params": params}
+    if world.traits["model"] == "neighbour" and "weight" in world.table:
+        # It cannot learn from weights, so the audit would be refused.
+        del world.table["weight"]
+        world.traits["design"] = "plain"
     return world
 
 
