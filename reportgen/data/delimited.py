@@ -1,4 +1,4 @@
-"""CSV and its relatives: the separator, the header's line, and rows of the wrong width."""
+"""CSV and its relatives: the separator, the header's line, and the cells under it."""
 
 import codecs
 import csv
@@ -7,16 +7,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.data.header import SEARCHED_ROWS, find_header, likeness
 from reportgen.data.numbers import decimal_mark
+from reportgen.data.ragged import Layout, with_ragged_rows
 from reportgen.data.table import Opened, Style
 from reportgen.errors import InputError
 
@@ -25,16 +24,6 @@ BLOCK_BYTES = 1 << 21
 """Read at a time. It must hold the header, and any one row."""
 SAMPLED_CHARACTERS = 100_000
 """Past this many, a few rows are enough to show how a wide file is laid out."""
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    header: list[str]
-    sample: list[list[str]]
-    """The first rows under the header."""
-    start: int
-    """The byte at which they begin."""
 
 
 def open_delimited(stream: Callable[[], pa.NativeFile], name: str, wanted: Sequence[str]) -> Opened:
@@ -55,8 +44,7 @@ def open_delimited(stream: Callable[[], pa.NativeFile], name: str, wanted: Seque
         decimal=decimal_mark([cell for row in layout.sample for cell in row]),
         semicolons=layout.separator == ";",
     )
-    notes: list[str] = []
-    return Opened(layout.header, partial(_fetch, stream, name, layout, notes), style, notes)
+    return Opened(layout.header, partial(_fetch, stream, name, layout), style)
 
 
 def _layout(head: str, wanted: Sequence[str]) -> Layout:
@@ -105,10 +93,8 @@ def _fetch(
     stream: Callable[[], pa.NativeFile],
     name: str,
     layout: Layout,
-    notes: list[str],
     positions: Sequence[int],
 ) -> list[pa.ChunkedArray]:
-    """The columns at these positions. What had to be mended is added to `notes`."""
     with stream() as file:
         ends_at_header = not file.read(layout.start + BLOCK_BYTES)[layout.start :].strip()
     if ends_at_header:
@@ -118,8 +104,7 @@ def _fetch(
     if ragged:
         # Arrow numbers the rows that it sets aside only when it reads in order.
         table, ragged = _parse(stream, layout, read, threads=False)
-        table = _with_ragged_rows(table, ragged, name, layout)
-        notes += _short_row_notes(ragged, name, layout)
+        table = with_ragged_rows(table, ragged, name, layout, max(positions, default=0))
     _check_last_cell(table, name, layout)
     return [table[str(position)] for position in positions]
 
@@ -133,39 +118,6 @@ def _check_last_cell(table: pa.Table, name: str, layout: Layout) -> None:
         raise InputError(
             f"{name}, data row {len(table)} has a quotation mark that is never closed."
         )
-
-
-def _with_ragged_rows(
-    table: pa.Table, ragged: list[pyarrow.csv.InvalidRow], name: str, layout: Layout
-) -> pa.Table:
-    positions = map(int, table.column_names)
-    rows = [_evened(row, name, layout) for row in ragged]
-    mended = [pa.array([row[at] or None for row in rows], pa.string()) for at in positions]
-    table = pa.concat_tables([table, pa.table(mended, schema=table.schema)])
-    is_mended = np.zeros(len(table), dtype=bool)
-    is_mended[[row.number - 1 for row in ragged]] = True
-    places = np.argsort(is_mended, kind="stable")
-    return table.take(np.argsort(places))
-
-
-def _short_row_notes(ragged: list[pyarrow.csv.InvalidRow], name: str, layout: Layout) -> list[str]:
-    """A row that lost a cell in its middle looks just like one whose last cells are blank."""
-    named = max((at + 1 for at, title in enumerate(layout.header) if title.strip()), default=0)
-    # A lone cell is a footnote or a row without an answer, and either is counted elsewhere.
-    short = [
-        row.number
-        for row in ragged
-        if 1 < row.actual_columns < named and row.text.strip(f"{layout.separator} \t")
-    ]
-    if not short:
-        return []
-    rows = f"data row {short[0]} has"
-    if len(short) > 1:
-        rows = f"data row {short[0]} and {len(short) - 1:,} more have"
-    return [
-        f"In {name}, {rows} fewer cells than the header. The last columns were read as blank; "
-        "if an earlier cell was lost instead, values are in the wrong columns."
-    ]
 
 
 def _parse(
@@ -197,19 +149,3 @@ def _parse(
             ),
         )
     return table, ragged
-
-
-def _evened(row: pyarrow.csv.InvalidRow, name: str, layout: Layout) -> list[str]:
-    """A row's cells with blanks added or removed at the end, as spreadsheets leave them."""
-    width = len(layout.header)
-    place = f"{name}, data row {row.number}"
-    try:
-        cells = next(csv.reader([row.text], delimiter=layout.separator, strict=True))
-    except csv.Error:
-        raise InputError(f"{place} has a quotation mark that is never closed.") from None
-    if any(cell.strip() for cell in cells[width:]):
-        raise InputError(
-            f"{place} has {len(cells)} cells, but the header has {width}. "
-            f"Put quotes around any value that contains {layout.separator!r}."
-        )
-    return (cells + [""] * width)[:width]

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import random
+import re
 import sys
 import zipfile
 from datetime import date, datetime
@@ -258,15 +259,29 @@ def test_a_dataframes_hash_follows_its_values(read, scored):
     assert first == moved != changed
 
 
-def test_short_rows_are_stated(read):
-    notes = read("y,s,note\n0,0.1,a\n1,0.9\n0,0.2,b\n1,0.8\n1,0.7,c\n", scores="s").summary.notes
-    assert "data row 2 and 1 more have fewer cells than the header" in notes[0]
+@pytest.mark.parametrize(
+    "content",
+    [
+        "y,s,age\n0,0.1,50\n1,61\n0,0.2,40\n",
+        "id,y,s,age\na,0,0.1,50\nb,1,61\nc,0,0.2,40\n",
+        "y,s,age\n0,0.1,50\n1,61\n",
+        "s,y,ward\n0.1,0,North\n0.9,North\n0.2,1,South\n",
+    ],
+)
+def test_a_short_row_that_may_have_lost_a_cell_in_its_middle_is_named(refusal, content):
+    assert re.search("data row 2 has . cells.* cannot be told", refusal(content, scores="s"))
 
 
-@pytest.mark.parametrize("form", SAVED_AS)
-def test_a_harmless_variant_is_not_said_to_have_short_rows(form, read, scored):
-    notes = read(SAVED_AS[form](scored).encode(), scores="s").summary.notes
-    assert not any("fewer cells" in note for note in notes)
+@pytest.mark.parametrize(
+    "content",
+    [
+        "y,s,note\n0,0.1,a\n1,0.9\n0,0.2,b\n",
+        "y,s,ward,age,mass\n0,0.1,A,50,70\n1,0.9,B,61\n0,0.2,B,40,80\n",
+        "y,s,age\n0,0.1,50\n1,0.9,61\n0,0.2,40\nTotal,1.2\n",
+    ],
+)
+def test_a_short_row_is_read_where_no_needed_cell_can_have_moved(read, content):
+    assert read(content, scores="s").given[0].test.scores.tolist() == [0.1, 0.9, 0.2]
 
 
 def test_a_nul_byte_is_located(refusal):
