@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import platform
+import re
 import sys
 from datetime import datetime
 from importlib.metadata import version
@@ -12,11 +13,13 @@ from pydantic import JsonValue
 
 from reportgen import __version__
 from reportgen.data.source import is_url, public_name
+from reportgen.models.params import SECRET
 from reportgen.models.problems import shareable
 from reportgen.results.audit import Provenance
 from reportgen.results.data import DataSummary
 from reportgen.results.model import ModelInfo
 from reportgen.settings import ModelSettings, Settings
+from reportgen.stats.disclosure import WITHHELD
 from reportgen.stats.resampling import RESAMPLES
 
 # These say where and how the run happened. They change no figure, and may hold private paths.
@@ -60,6 +63,11 @@ def query_hash(sql: str) -> str:
     return f"sha256:{hashlib.sha256(sql.encode()).hexdigest()}"
 
 
+def recorded_estimator(model: ModelSettings) -> JsonValue:
+    """An estimator's settings as a report holds them, without credentials or folders."""
+    return _without_secrets(model.model_dump(mode="json", exclude_defaults=True, fallback=repr))
+
+
 def _recorded(
     settings: Settings, data: DataSummary, models: dict[str, ModelInfo]
 ) -> dict[str, JsonValue]:
@@ -95,12 +103,15 @@ def _model(model: ModelSettings, info: ModelInfo, root: Path) -> JsonValue:
         return {"file": public_name(model.file, root)}
     if model.estimator is None:
         return {"instance": info.estimator}
-    return _without_folders(model.model_dump(mode="json", exclude_defaults=True, fallback=repr))
+    return recorded_estimator(model)
 
 
-def _without_folders(value: JsonValue) -> JsonValue:
+def _without_secrets(value: JsonValue) -> JsonValue:
     if isinstance(value, dict):
-        return {key: _without_folders(each) for key, each in value.items()}
+        return {
+            key: WITHHELD if re.fullmatch(SECRET, key) else _without_secrets(each)
+            for key, each in value.items()
+        }
     if isinstance(value, list):
-        return [_without_folders(each) for each in value]
+        return [_without_secrets(each) for each in value]
     return shareable(value) if isinstance(value, str) else value

@@ -64,14 +64,71 @@ def test_no_secret_reaches_an_output(command, home, flags, monkeypatch):
     assert [secret for secret in (*SECRETS, str(home.parent)) if secret in written] == []
 
 
+def test_ids_that_are_learnt_from_without_a_group_are_not_named(command, home, tmp_path):
+    flags = "--target", "label", "--folds", "0", "--format", "html", "--out", tmp_path / "job"
+    assert command("run", home / "rows.csv", *flags).status == 0
+    written = everything_in(tmp_path / "job")
+    assert "who = (withheld)" in written
+    assert "PATIENT-7" not in written
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("rows.csv|--group|who|--keep|who == PATIENT-7", "No rows"),
+        ("rows.csv|--group|who|--keep|who > PATIENT-7", "compares numbers"),
+        ("rows.csv|--group|who|--weight|who", "cannot also hold weights"),
+        ("sqlite:///rows.db|--sql|select * from rows where who 'PATIENT-7'", "syntax error"),
+        ("sqlite:///rows.db|--sql|select *, who as user_id from rows|--slice|user_id", "people"),
+    ],
+)
+def test_no_id_reaches_an_error(command, home, monkeypatch, flags, said):
+    monkeypatch.chdir(home)
+    done = command("run", *flags.split("|"), "--target", "label")
+    assert done.status == 2
+    assert said in done.err
+    assert "PATIENT-7" not in done.err
+
+
+def test_a_run_from_above_the_home_folder_records_no_path_through_it(command, home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(home.parent)
+    flags = "--target", "label", "--score", "a", "--format", "html", "--out", "job"
+    assert command("run", "private-home/rows.csv", *flags).status == 0
+    assert "private-home" not in everything_in(home.parent / "job")
+
+
+def test_a_credential_among_parameters_is_withheld_and_verify_takes_it_from_the_audit_file(
+    command, home, monkeypatch
+):
+    monkeypatch.chdir(home)
+    monkeypatch.syspath_prepend(home)
+    (home / "hosted_model.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\n"
+        "class Hosted(GaussianNB):\n"
+        "    def __init__(self, api_key=None):\n"
+        "        assert api_key == 'hunter2'\n"
+        "        super().__init__()\n"
+        "        self.api_key = api_key\n"
+    )
+    (home / "audit.toml").write_text(
+        'data = "rows.csv"\ntarget = "label"\nfeatures = ["a"]\nfolds = 0\nformats = ["html"]\n'
+        '[models.m]\nestimator = "hosted_model.Hosted"\nparams = { api_key = "hunter2" }\n'
+    )
+    assert command("run", "audit.toml", "--trust").status == 0
+    assert "hunter2" not in everything_in(home / "report")
+    assert command("verify", "report", "--audit", "audit.toml", "--trust").status == 0
+
+
 def test_a_path_among_a_models_parameters_is_not_recorded(command, home, monkeypatch):
+    path = f"{home}/Ann O'Private/m.txt"
     monkeypatch.chdir(home.parent / "job")
     (home.parent / "job" / "audit.toml").write_text(
         f'data = "{home}/rows.csv"\ntarget = "label"\nfeatures = ["a"]\nfolds = 0\n[models.m]\n'
-        f'estimator = "lightgbm.LGBMClassifier"\nparams = {{ output_model = "{home}/m.txt" }}\n'
+        f'estimator = "lightgbm.LGBMClassifier"\nparams = {{ output_model = "{path}" }}\n'
     )
     assert command("run", "audit.toml", "--format", "html").status == 0
-    assert "private-home" not in everything_in(home.parent / "job" / "report")
+    assert "private" not in everything_in(home.parent / "job" / "report").lower()
 
 
 @pytest.mark.parametrize(

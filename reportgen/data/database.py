@@ -53,7 +53,7 @@ def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame
             "supports, and name it in the URL, as in mysql+pymysql://."
         ) from None
     except (SQLAlchemyError, ValueError, TypeError) as error:
-        cause = _without_password(str(getattr(error, "orig", None) or error), url)
+        cause = _without_secrets(str(getattr(error, "orig", None) or error), url, sql)
         place = name if file else f"the {name}"
         if "password" in cause and url.password is None:
             cause += f" Put the password in {PASSWORD_VARIABLE}."
@@ -106,7 +106,8 @@ def _fetch(url: "URL", sql: str) -> pd.DataFrame:
     return pd.concat(batches, ignore_index=True) if batches else pd.DataFrame(columns=names)
 
 
-def _without_password(message: str, url: "URL") -> str:
+def _without_secrets(message: str, url: "URL", sql: str) -> str:
+    """Passwords, and the query's quoted values, which may name people."""
     secrets = [
         url.password,
         *url.normalized_query.get("password", ()),
@@ -115,4 +116,6 @@ def _without_password(message: str, url: "URL") -> str:
     ]
     for secret in filter(None, secrets):
         message = message.replace(secret, "***").replace(quote(secret, safe=""), "***")
+    for value in filter(None, re.findall(r"'([^']*)'", sql)):
+        message = re.sub(rf"""(?<=['"]){re.escape(value)}(?=['"])""", "***", message)
     return message.strip().partition("\n")[0]

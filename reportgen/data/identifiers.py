@@ -15,6 +15,10 @@ INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1")
 ID_NAME = re.compile(r"(?i)index|(user|customer|patient|client|order|account|person|case)id")
 ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "idx", "rowid", "rownames", "mrn"}
 LAST_ID_WORDS = {"no", "nr", "num", "number", "row", "ref", "code"}
+PERSON_ID = re.compile(
+    r"(user|customer|patient|client|account|person|member|employee|subject|student|applicant)"
+    r"(id|uuid|key|no|nr|num|number|name)|(first|last|full|sur)name|email(address)?|mrn|ssn"
+)
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
 SAMPLE_ROWS = 100
@@ -23,6 +27,11 @@ SAMPLE_ROWS = 100
 def named_like_id(name: str) -> bool:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     return bool(INDEX_NAME.fullmatch(name) or ID_NAME.fullmatch(name) or ID_WORDS & set(words))
+
+
+def names_people(name: str) -> bool:
+    """The ids of sites or products, unlike these, make fair slices."""
+    return PERSON_ID.fullmatch(re.sub(r"[\W_]+", "", name).lower()) is not None
 
 
 def is_row_id(table: Table, name: str, date_format: str | None = None) -> bool:

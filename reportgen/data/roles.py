@@ -7,6 +7,7 @@ from typing import Literal
 from reportgen import limits
 from reportgen.data.dataset import SavedInputs
 from reportgen.data.header import Header, folded
+from reportgen.data.identifiers import names_people
 from reportgen.data.rules import Rule
 from reportgen.errors import InputError, listed
 from reportgen.settings import Settings
@@ -164,6 +165,18 @@ def _check(roles: Roles, place: str) -> None:
         raise InputError(
             f'--slice "{roles.design["group"]}" is the --group column, and a report must not '
             "name entities. Slice by a column that describes them instead."
+        )
+    sizes = roles.design.get("weight"), roles.design.get("count")
+    read_as_values = (*sizes, *roles.scores, roles.prediction)
+    if "group" in roles.design and roles.design["group"] in read_as_values:
+        raise InputError(
+            f'"{roles.design["group"]}" is the --group column, so it cannot also hold weights, '
+            "counts or a model's answers."
+        )
+    if person := next(filter(names_people, roles.slices), None):
+        raise InputError(
+            f'--slice "{person}" seems to identify people, and a report must not name them. '
+            "Give it as --group, or rename it if it holds kinds of case."
         )
     if len(roles.needed) > limits.COLUMNS:
         raise InputError(

@@ -1,6 +1,6 @@
 """Choosing the rows: keep rules, then the window, then blanks, then weightless rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen import limits
 from reportgen.data.given import class_score_columns
-from reportgen.data.identifiers import is_row_id, named_like_id
+from reportgen.data.identifiers import is_row_id, named_like_id, names_people
 from reportgen.data.kinds import categories
 from reportgen.data.labels import Labels, read_labels
 from reportgen.data.numbers import as_printed, numbers, read_numbers
@@ -48,8 +48,10 @@ def choose_rows(
     recorded = tuple(_recorded(rule, table, roles, settings) for rule in roles.rules)
     for rule, text in zip(roles.rules, recorded, strict=True):
         column = selection.table.column(rule.column)
-        kept = passes(rule, column, settings.date_format)
-        advice = "" if kept.any() else did_you_mean(rule.value, read_labels(column.head(999)).keys)
+        kept = passes(replace(rule, text=text), column, settings.date_format)
+        advice = ""
+        if text == rule.text and not kept.any():
+            advice = did_you_mean(rule.value, read_labels(column.head(999)).keys)
         selection = selection.without(~kept, "rule", text, advice)
 
     design: dict[str, NDArray[Any]] = {}
@@ -113,6 +115,7 @@ def _recorded(rule: Rule, table: Table, roles: Roles, settings: Settings) -> str
     is_private = (
         rule.column == roles.design.get("group")
         or named_like_id(rule.column)
+        or names_people(rule.column)
         or is_row_id(table, rule.column, settings.date_format)
     )
     return rule.withheld if is_private else rule.text

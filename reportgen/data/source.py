@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import re
+from os.path import expanduser
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
@@ -46,11 +47,17 @@ def input_files(settings: Settings) -> tuple[Path, ...]:
 
 
 def public_name(path: Path, root: Path) -> str:
-    """The path from `root`, or the bare file name for a file outside it."""
+    """The path from `root`; the bare name for a file outside it, or beyond someone's home."""
     for file, folder in ((path.absolute(), root.absolute()), (path.resolve(), root.resolve())):
-        if file.is_relative_to(folder) and ".." not in file.relative_to(folder).parts:
-            return file.relative_to(folder).as_posix()
+        if file.is_relative_to(folder) and ".." not in (steps := file.relative_to(folder)).parts:
+            passed = file.parents[: len(steps.parts) - 1]
+            return path.name if any(map(_is_home, passed)) else steps.as_posix()
     return path.name
+
+
+def _is_home(folder: Path) -> bool:
+    # Unlike Path.home, expanduser never fails.
+    return folder.parent.name in ("home", "Users") or str(folder) == expanduser("~")  # noqa: PTH111
 
 
 def file_source(path: Path, role: Role, root: Path) -> Source:

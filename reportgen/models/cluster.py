@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from importlib import import_module
 from pkgutil import resolve_name
@@ -26,6 +26,8 @@ Runner = Callable[[Sequence[Task]], Iterator[Any]]
 
 PATIENCE = 5
 """Seconds to wait for the scheduler, and then for its first worker."""
+RESTART_PATIENCE = 120
+"""Seconds to wait for a worker when all have gone in the middle of an audit."""
 
 _DECIDE_FIGURES = ("reportgen", "numpy", "scipy", "pandas", *LIBRARIES)
 _TURN = threading.Lock()
@@ -131,7 +133,22 @@ def _run_tasks(
     for function, table, *arguments in tasks:
         call = _send(client, partial(_on_worker, function, arguments, threads))
         futures.append(client.submit(operator.call, call, held[id(table)], pure=False))
-    return (future.result() for future in futures)
+    return (_result(client, future) for future in futures)
+
+
+def _result(client: Any, future: Any) -> Any:
+    """Dask itself would wait for ever for a worker to take the task."""
+    while True:
+        with suppress(TimeoutError):
+            future.exception(timeout=PATIENCE)
+            break
+        try:
+            client.wait_for_workers(1, timeout=RESTART_PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                "Every worker of the Dask cluster has gone. Start some, and run the audit again."
+            ) from None
+    return future.result()
 
 
 def _on_worker(

@@ -10,6 +10,7 @@ from reportgen.models.encoding import Encoder
 from reportgen.models.tables import Arrays, Table
 from reportgen.predictions import Codes
 from reportgen.results.model import Coefficient, Features
+from reportgen.stats.disclosure import WITHHELD, lists_entities
 
 MOST_COEFFICIENTS = 200
 LEAST_TO_NAME = 10
@@ -53,7 +54,7 @@ def with_coefficients(
     return features.model_copy(
         update={
             "coefficients": coefficients,
-            "coefficient_count": weights.size,
+            "coefficient_count": weights[:, named].size,
             "standardised": standardised,
         }
     )
@@ -83,7 +84,9 @@ def _encoded_terms(
     for name, codes, kept in zip(table.names[width:], table.codes.T, encoder.kept, strict=True):
         common = set(_common(codes, entity))
         values = ["(missing)", *columns[name].cat.categories]
-        terms += [f"{name} = {values[code]}" if code in common else None for code in kept]
+        if lists_entities(values[1:]):
+            common &= {0}
+        terms += [f"{name} = {values[code] if code in common else WITHHELD}" for code in kept]
         terms.append(None if np.isin(codes, kept).all() else f"{name} = (other)")
     return terms
 
@@ -91,7 +94,7 @@ def _encoded_terms(
 def _pipeline_terms(
     estimator: Any, columns: pd.DataFrame, entity: Codes | None, by_name: bool
 ) -> list[str | None]:
-    """Only terms that are a column, or a common category of one: others may quote the data."""
+    """Only terms that are a column, or a category of one: others may quote the data."""
     names = [str(name) for name in columns.columns]
     if final_step(estimator) is estimator or len(estimator.steps) == 1:
         return [*names]
@@ -102,7 +105,10 @@ def _pipeline_terms(
     readable = {f"missingindicator_{name}": f"{name} is missing" for name in names}
     for name, column in columns.items():
         if column.dtype.kind != "f":
-            common = _common(column.array, entity)
+            values = column.value_counts().loc[lambda rows: rows > 0].index
+            common = [] if lists_entities(values) else _common(column.array, entity)
+            encoded = values[: len(outputs)]
+            readable |= {f"{name}_{value}": f"{name} = {WITHHELD}" for value in encoded}
             readable |= {f"{name}_{value}": f"{name} = {value}" for value in common}
     readable |= {name: name for name in names}
     # A ColumnTransformer puts its step's name in front.

@@ -15,7 +15,7 @@ ByClass = dict[str, int | dict[int, float]]
 
 _NAME_A_CLASS = ("constant", "pos_label")
 _WEIGH_CLASSES = ("class_weight", "class_weights")
-_SECRET = r"(?i:\w*(?:password|secret|token|api_?key))"
+SECRET = r"(?i:\w*(?:password|secret|token|api_?key))"
 
 # Per library: a parameter, its value here, and the other names that the user may have set it by.
 # One thread per fit keeps the figures the same on any machine; the fits run side by side instead.
@@ -145,10 +145,10 @@ def describe_params(estimator: Any) -> dict[str, str]:
 
 def _shown(key: str, value: object) -> str:
     """A model that calls a service may hold its credentials, also in a step of a pipeline."""
-    if re.fullmatch(_SECRET, key):
+    if re.fullmatch(SECRET, key):
         return "(withheld)"
     text = value if isinstance(value, str) else repr(value)
-    return shareable(re.sub(rf"""\b({_SECRET}'?(?:=|: ))(['"]).*?\2""", r"\1(withheld)", text))
+    return shareable(re.sub(rf"""\b({SECRET}'?(?:=|: ))(['"]).*?\2""", r"\1(withheld)", text))
 
 
 def _bare() -> None:

@@ -15,7 +15,7 @@ NOT_CONVERGED = (
 )
 
 _LONGEST = 300
-_FOLDERS = re.compile(r"(?<![\w:/.])(?:[A-Za-z]:)?(?:[/\\][\w.\-]+)+[/\\](?=[\w.\-])")
+_FOLDERS = re.compile(r"(?<![\w:/.])(?:[A-Za-z]:)?(?:[/\\]+[\w.\-][\w.\-'() ]*)+[/\\]+(?=[\w.\-])")
 _CLOCK_OR_ADDRESS = re.compile(r"\[\d\d:\d\d:\d\d\] | at 0x[0-9a-fA-F]+")
 
 _thread = threading.local()

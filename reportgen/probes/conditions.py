@@ -10,14 +10,18 @@ from reportgen.evaluation.bands import round_quantiles, spell
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import values
 from reportgen.results.data import Feature
-from reportgen.stats.disclosure import holds_serial_number, lists_entities, numbers_entities
+from reportgen.stats.disclosure import (
+    WITHHELD,
+    holds_serial_number,
+    lists_entities,
+    numbers_entities,
+)
 from reportgen.stats.tally import Mask
 
 BANDS = 10
 MOST_CATEGORIES = 20
 # A rarer category could point at a person, and a report holds aggregates only.
 LEAST_ROWS = 20
-WITHHELD = "(withheld)"
 
 
 @dataclass(frozen=True)

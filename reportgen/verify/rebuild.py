@@ -7,7 +7,7 @@ from reportgen.conditions import CRITICAL, Condition, parse_gate
 from reportgen.configure import validated
 from reportgen.data.rules import parse_rule
 from reportgen.errors import InputError, listed
-from reportgen.provenance import query_hash
+from reportgen.provenance import query_hash, recorded_estimator
 from reportgen.results.audit import Results
 from reportgen.settings import ModelSettings, Settings
 from reportgen.verify.locate import Places, locate_files, locate_table
@@ -104,9 +104,10 @@ def _claimed(results: Results) -> Settings:
 
 
 def _located(name: str, model: ModelSettings, places: Places) -> ModelSettings:
-    if model.file is None:
-        return model
     own = places.audit.models.get(name) if places.audit else None
+    if model.file is None:
+        # The audit file's own has the parameters that the report withholds.
+        return own if own and recorded_estimator(own) == recorded_estimator(model) else model
     location = locate_files(model.file.as_posix(), own.file if own else None, places)
     return ModelSettings(file=Path(location))
 

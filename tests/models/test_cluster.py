@@ -85,6 +85,14 @@ def test_a_cluster_gives_the_local_figures_even_if_a_worker_dies(table, tmp_path
     pd.testing.assert_frame_equal(survived.metrics, local.metrics, check_exact=True)
 
 
+def test_an_audit_ends_when_the_last_worker_has_died(table, tmp_path, monkeypatch):
+    monkeypatch.setattr("reportgen.models.cluster.PATIENCE", 2)
+    monkeypatch.setattr("reportgen.models.cluster.RESTART_PATIENCE", 0.1)
+    models = {"m": deadly(tmp_path / "fits")}
+    with cluster(workers=1) as (address, _), pytest.raises(reportgen.InputError, match="has gone"):
+        reportgen.audit(table, target="label", models=models, cluster=address)
+
+
 def test_an_unreachable_or_empty_cluster_is_named(table, monkeypatch):
     monkeypatch.setattr("reportgen.models.cluster.PATIENCE", 1)
     address = f"tcp://127.0.0.1:{free_port()}"
