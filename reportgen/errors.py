@@ -21,9 +21,9 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:
-    """Quoted names for a message, cut short after `most`."""
+    """Quoted names for a message, cut short after `most` unless only one more remains."""
     quoted = [f'"{name}"' for name in names]
-    if len(quoted) > most:
+    if len(quoted) > most + 1:
         return f"{', '.join(quoted[:most])} and {len(quoted) - most:,} more"
     if len(quoted) < 2:
         return "".join(quoted)

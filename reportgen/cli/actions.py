@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from reportgen.cli.terminal import print_failure, print_summary, progress_bar
+from reportgen.cli.terminal import print_failure, print_summary, print_unguarded, progress_bar
 from reportgen.configure import gather, validated
 from reportgen.errors import InputError
 from reportgen.progress import Progress
@@ -37,6 +37,7 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
         written = publish(*outcome, settings, progress)
     if not quiet:
         print_summary(written.results, written.paths)
+    print_unguarded(written.results)
     if written.results.verdict == "fail":
         print_failure(written.results, written.paths, written.pdf_failure)
         raise typer.Exit(GATE_FAILED)

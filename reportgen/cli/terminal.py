@@ -101,6 +101,18 @@ def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exceptio
     print(harmless(lines), file=sys.stderr)
 
 
+def print_unguarded(results: Results) -> None:
+    """Even with --quiet, or a renamed model would slip past its change gates in silence."""
+    skipped = any(gate.status == "not_run" for gate in results.gates)
+    if skipped and results.history and results.history.other_runs:
+        warning = (
+            f'Warning: the change gates were not run. The history has no baseline for "'
+            f'{results.models[0].info.name}", only runs of another model, target or positive '
+            "class. If the model was renamed, give it its old name, or give --baseline."
+        )
+        print(harmless([warning]), file=sys.stderr)
+
+
 def _gate_line(gate: Gate) -> str:
     details = []
     if gate.figure.value is not None:

@@ -27,8 +27,10 @@ def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
         # With no number beside it, NA is a name such as North America's.
         return Typed("category", categories(read_labels(column)))
     if found.kind == "number" and found.values.abs().max() >= EXACT_INTEGERS:
-        # These are codes, which floats would merge.
-        return Typed("category", categories(read_labels(column)))
+        labels = read_labels(column)
+        # Long runs of digits are codes, which floats would merge.
+        if not pa.types.is_floating(column.values.type) and all(map(str.isdecimal, labels.keys)):
+            return Typed("category", categories(labels))
     if found.kind not in NAMED_AS:
         return found
     values = pa.array(found.values, from_pandas=True).cast(NAMED_AS[found.kind], safe=False)

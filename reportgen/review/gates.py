@@ -146,7 +146,10 @@ def _describe(gate: Condition, key: str | None, results: Results) -> str:
         return f"The number of critical findings is {_IN_WORDS[gate.operator]} {limit}"
     if results.glossary[key].unit == "percent":
         limit = numbers.significant(100 * gate.limit, 10) + (" points" if gate.change else "%")
-    name = ("cross-validated " if figure.cv else "") + label(results, key)
+    name = label(results, key)
+    if results.glossary[key].unit == "count":
+        name = f"number of {name}"
+    name = ("cross-validated " if figure.cv else "") + name
     if key != figure.metric:
         name += " at the expected prevalence"
     if figure.threshold is not None:

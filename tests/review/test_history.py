@@ -72,6 +72,16 @@ def test_an_audit_of_something_else_is_never_the_baseline(runs, tonight, other):
     assert found(results)["broken_history"].severity == "warning"
 
 
+def test_a_renamed_model_does_not_slip_past_its_gates_in_silence(command, runs):
+    night(1).eval("v2 = score").to_csv("rows.csv", index=False)
+    flags = "--target", "label", "--history", runs, "--gate", GATE, "--format", "md", "--quiet"
+    first, renamed, again = (
+        command("run", "rows.csv", "--score", name, *flags).err for name in ("score", "v2", "v2")
+    )
+    assert first == again == ""
+    assert 'change gates were not run. The history has no baseline for "v2"' in renamed
+
+
 def test_a_run_is_never_touched_again(runs, tonight):
     folder = runs / tonight().history.run
 

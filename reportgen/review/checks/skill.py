@@ -16,7 +16,7 @@ from reportgen.review.check import (
 )
 from reportgen.review.checks.calibration import off_by_bin, off_by_class
 from reportgen.stats.intervals import reach
-from reportgen.wording.numbers import number, percent, significant
+from reportgen.wording.numbers import number, percent, shift, shift_interval, significant
 
 
 @check("Does the model do better than guessing?")
@@ -215,10 +215,12 @@ def outperformed(results: Results) -> Outcome:
         undecided = any(each.conclusion == "indistinguishable" for _, each in compared)
         return pass_if_enough(results) if undecided else None
     gap, key, name = max(better, key=lambda each: each[0].value or 0.0)
+    unit = results.glossary[key].unit
     return Found(
         "note",
         f'"{name}" does better',
-        f"On the same rows its {label(results, key)} is higher by {shown(results, key, gap)}.",
+        f"On the same rows its {label(results, key)} is higher: {shift(gap, unit)} "
+        f"(95% interval {shift_interval(gap, unit)}).",
         "Weigh that gain against the cost of changing models.",
         {f"{key}_difference": gap.value or 0.0},
     )
