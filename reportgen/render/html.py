@@ -1,12 +1,11 @@
 """The report as one HTML file, from the templates."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 
 from reportgen.render.figures import Plot
 from reportgen.render.front import plan
-from reportgen.render.templating import compile_ahead, fill
+from reportgen.render.templating import fill
 from reportgen.results.audit import Results
 
 
@@ -14,13 +13,6 @@ def to_html(results: Results, figures: Mapping[str, Plot], template: Path | None
     """The whole report. Equal results, figures and templates give the same text."""
     page = {"figures": figures, "front": plan(results)}
     return fill("report.html", context(results) | page, template)
-
-
-def warm_up() -> None:
-    """Load what every report needs, ahead of the results."""
-    import_module("reportgen.render.figures.catalogue")
-    for name in ("report.html", "macros.html", "sections/summary.html", "sections/methods.html"):
-        compile_ahead(name)
 
 
 def context(results: Results) -> dict[str, object]:

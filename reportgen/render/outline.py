@@ -1,16 +1,20 @@
 """The report's sections, in order. Each is a partial that opens by declaring itself."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from jinja2 import BaseLoader, Environment, TemplateNotFound
 from jinja2.runtime import Context
 
 from reportgen.errors import InputError
 from reportgen.render.overrides import BUILT_IN
 
-_HEAD = re.compile(r".*?\{% set section = .*?%\}", re.DOTALL)
+_HEAD = "head"
+"""Under this prefix, a partial ends with its declaration."""
+
+_UP_TO_DECLARATION = re.compile(r".*?\{% set section = .*?%\}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,21 @@ class Section:
     """The reason that the methods give if it does not."""
 
 
+class HeadLoader(BaseLoader):
+    """The rest of a partial may take for granted that its section applies, so it is not run."""
+
+    def get_source(
+        self, environment: Environment, template: str
+    ) -> tuple[str, str | None, Callable[[], bool] | None]:
+        prefix, _, name = template.partition("/")
+        if prefix != _HEAD or environment.loader is None:
+            raise TemplateNotFound(template)
+        source, filename, is_current = environment.loader.get_source(environment, name)
+        if not (head := _UP_TO_DECLARATION.match(source)):
+            raise TemplateNotFound(template)
+        return head[0], filename, is_current
+
+
 def outline(partials: Iterable[str], context: Context) -> list[Section]:
     """Those of the partials that declare a section, whether or not it applies."""
     declared = (_declared(name, context) for name in partials)
@@ -32,26 +51,18 @@ def outline(partials: Iterable[str], context: Context) -> list[Section]:
 
 
 def _declared(name: str, context: Context) -> Section | None:
-    """Only the head is run, since the rest may take for granted that the section applies.
-
-    An override that declares nothing keeps the declaration of the partial that it replaces.
-    """
-    environment = context.environment
-    assert environment.loader is not None
-    for candidate in (name, f"{BUILT_IN}/{name}"):
-        source, filename, _ = environment.loader.get_source(environment, candidate)
-        if head := _HEAD.match(source):
-            code = environment.compile(head[0], candidate, filename)
-            template = environment.template_class.from_code(environment, code, environment.globals)
-            fields = vars(template.make_module(context.get_all()))["section"]
-            try:
-                return Section(PurePosixPath(name).stem, **fields)
-            except TypeError as error:
-                line = head[0].count("\n") + 1
-                raise InputError(
-                    f"{filename}, line {line}: a section needs a place and a heading, and may "
-                    f"have when and otherwise ({error})."
-                ) from None
-        if PurePosixPath(name).name.startswith("_"):
-            break
-    return None
+    """An override that declares nothing keeps the declaration of the partial that it replaces."""
+    try:
+        head = context.environment.select_template(
+            [f"{_HEAD}/{name}", f"{_HEAD}/{BUILT_IN}/{name}"]
+        )
+    except TemplateNotFound:
+        return None
+    fields = vars(head.make_module(context.get_all()))["section"]
+    try:
+        return Section(PurePosixPath(name).stem, **fields)
+    except TypeError as error:
+        raise InputError(
+            f"{head.filename}: a section needs a place and a heading, and may have when and "
+            f"otherwise ({error})."
+        ) from None

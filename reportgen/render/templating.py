@@ -20,8 +20,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.render import escaping
+from reportgen.render.bytecode import TemplateBytecode
 from reportgen.render.filters import FILTERS
-from reportgen.render.outline import outline
+from reportgen.render.outline import HeadLoader, outline
 from reportgen.render.overrides import BUILT_IN, FolderLoader, embed, overriding
 
 _PACKAGE = PackageLoader("reportgen.templates", "")
@@ -46,11 +47,6 @@ def fill(name: str, context: Mapping[str, object], folder: Path | None = None) -
 
         refuse_outside(text, folder, names)
     return escaping.printable(text)
-
-
-def compile_ahead(name: str) -> None:
-    """Have one of the package's own templates ready for `fill`."""
-    _own_environment(PurePosixPath(name).suffix).get_template(name)
 
 
 def check_template(folder: Path | None) -> None:
@@ -83,7 +79,8 @@ def _environment(suffix: str, folder: Path | None = None, names: Iterable[str] =
     """`names` are the templates of the folder."""
     theirs = [FolderLoader(folder)] if folder else []
     environment = ImmutableSandboxedEnvironment(
-        loader=ChoiceLoader([PrefixLoader({BUILT_IN: _PACKAGE}), *theirs, _PACKAGE]),
+        loader=ChoiceLoader([HeadLoader(), PrefixLoader({BUILT_IN: _PACKAGE}), *theirs, _PACKAGE]),
+        bytecode_cache=None if folder else TemplateBytecode(suffix, Path(__file__)),
         autoescape=True,
         finalize=_ESCAPES[suffix],
         undefined=StrictUndefined,

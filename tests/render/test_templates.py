@@ -1,7 +1,10 @@
 """A user's folder of templates."""
 
 import io
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,7 @@ from reportgen.errors import InputError
 from reportgen.render.documents import make_documents
 from reportgen.render.index import to_index
 from reportgen.render.templating import check_template, template_names
+from reportgen.results.storage import to_json
 from tests.render.conftest import HOUSE_STYLE, words
 
 
@@ -68,8 +72,8 @@ def test_an_override_may_move_and_rename_its_section(render):
 
 
 def test_a_declaration_with_an_unknown_key_names_its_file(render, folder):
-    with pytest.raises(InputError, match=r"_ours.html, line 2: .*'haeding'"):
-        render({"sections/_ours.html": '\n{% set section = dict(place=1, haeding="Ours") %}'})
+    with pytest.raises(InputError, match=r"_ours.html: .*'haeding'"):
+        render({"sections/_ours.html": '{% set section = dict(place=1, haeding="Ours") %}'})
 
 
 def test_a_folder_with_no_template_changes_nothing(render, documents):
@@ -156,6 +160,24 @@ def test_the_house_style_dresses_the_page_the_pdf_and_the_index(documents):
     assert re.search(r"Of \d+ checks", first)
     index = to_index(results.history.trend, [], "Nightly", HOUSE_STYLE)
     assert all("Logo of model risk" in page for page in (files["report.html"].decode(), index))
+
+
+def test_a_mistake_within_a_declaration_is_given_its_line(render):
+    with pytest.raises(InputError, match=r"_ours.html, line 2: 'resluts' is undefined"):
+        render({"sections/_ours.html": "\n{% set section = dict(place=resluts.x, heading='') %}"})
+
+
+def test_compiled_templates_are_kept_as_bytecode_is_and_give_the_same_page(documents, tmp_path):
+    (tmp_path / "results.json").write_bytes(to_json(documents.results("labels")))
+    command = [sys.executable, "-m", "reportgen", "render", "results.json", "--format", "html"]
+    kept = []
+    for barred in ("1", "", ""):
+        bytecode = {"PYTHONPYCACHEPREFIX": "cache", "PYTHONDONTWRITEBYTECODE": barred}
+        subprocess.run(command, cwd=tmp_path, env=os.environ | bytecode, check=True)
+        assert (tmp_path / "report.html").read_bytes() == documents.html("labels").encode()
+        kept.append({path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.jinja")})
+    assert not kept[0]
+    assert kept[1] and kept[1] == kept[2]
 
 
 def test_the_manual_names_every_template():

@@ -1,13 +1,14 @@
 """The report's vector figures. Importing this package does not load matplotlib."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 from reportgen.render.figures.plot import Plot
 from reportgen.render.runs import trended
 from reportgen.results.audit import Results
 from reportgen.results.history import Run
 
-__all__ = ["FIGURE_NAMES", "Plot", "draw", "draw_trends"]
+__all__ = ["FIGURE_NAMES", "Plot", "draw", "draw_trends", "warm_up"]
 
 MOST_SLICE_COLUMNS = 6
 MOST_TRENDS = 4
@@ -31,6 +32,11 @@ FIGURE_NAMES = (
     *(f"trend_{index}" for index in range(MOST_TRENDS)),
 )
 """Every name that `draw` can give."""
+
+
+def warm_up() -> None:
+    """Load matplotlib ahead of the results."""
+    import_module("reportgen.render.figures.catalogue")
 
 
 def draw(results: Results) -> dict[str, Plot]:
