@@ -63,7 +63,7 @@ def parse_gate(text: str) -> Condition:
         raise refusal(
             text,
             "must be a figure, then one of >=, <=, >, <, == and !=, then a number, as in "
-            '"roc_auc >= 0.8". In a shell, put it in quotes.',
+            '"roc_auc >= 0.8", with a decimal point. In a shell, put it in quotes.',
         )
     parts = _FIGURE.fullmatch(text[: comparison.start()].strip())
     if parts is None or (parts["at"] and parts["at_after"]):

@@ -136,6 +136,8 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
         unknown = f'{file} has an unknown key "{key}".' if file else f'There is no setting "{key}".'
         if section is not Settings and names[-1] in Settings.model_fields:
             return f"{unknown} Move it above the first [heading]."
+        if len(names) == 1 and key in AboutSettings.model_fields:
+            return f"{unknown} It belongs under [about]."
         return unknown + did_you_mean(names[-1], section.model_fields)
     if problem["type"] == "missing":
         what = Settings.model_fields[names[0]].description or ""

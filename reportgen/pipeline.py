@@ -46,7 +46,11 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
     """
     for gate in map(parse_gate, settings.gates):
         if gate.change and settings.baseline is None and settings.history is None:
-            raise refusal(gate.text, "needs an earlier run. Give --baseline or --history.")
+            raise refusal(
+                gate.text,
+                "needs an earlier run. Give --baseline, or --history with a folder, which also "
+                "lets a first run go ahead without one.",
+            )
     earlier = None if settings.baseline is None else read_results(settings.baseline)
     now = datetime.now(UTC).replace(microsecond=0)
     results, predictions = measure_with_rows(settings, now, progress)

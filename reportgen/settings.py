@@ -33,6 +33,11 @@ def _label(value: object) -> object:
     return str(value) if isinstance(value, int | float) or hasattr(value, "dtype") else value
 
 
+def _percentage(value: object) -> object:
+    percent = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*%\s*", str(value))
+    return float(f"{percent[1]}e-2") if percent else value
+
+
 def _formats(value: Any) -> object:
     given = [value] if isinstance(value, str) else value
     if not isinstance(given, list | tuple):
@@ -66,7 +71,7 @@ Table = Annotated[str | SkipJsonSchema[Any], BeforeValidator(_table)]
 Format = Literal["html", "pdf", "md", "junit", "svg", "predictions"]
 Formats = Annotated[tuple[Format, ...], BeforeValidator(_formats)]
 Paper = Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)]
-Share = Annotated[float, Field(gt=0, lt=1)]
+Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_percentage)]
 
 
 class Section(BaseModel):
@@ -206,6 +211,10 @@ class Settings(Rendering):
             ),
             "--repeats cannot go with --time or --fold, which fix the folds": (
                 self.repeats > 1 and (self.time is not None or self.fold is not None)
+            ),
+            "--cluster takes a Dask address, such as tcp://host:8786. For rows that belong to "
+            "the same patient or customer, use --group": (
+                self.cluster is not None and ":" not in self.cluster
             ),
             "--last needs --time, to name the column of dates": (
                 self.last is not None and self.time is None

@@ -204,7 +204,7 @@ def test_the_summary_gives_the_chosen_threshold_and_each_comparison(command, sco
         "run", "two.csv", *SCORED, "--score", "twin", "--choose-threshold", "recall>=1"
     ).out
     assert "Threshold chosen by recall>=1: 0.4\n" in out
-    assert "twin: not distinguishable from score\n" in out
+    assert "twin: not clearly better or worse than score\n" in out
 
 
 def test_a_saved_models_hash_and_an_accepted_finding_are_on_the_page(command, scores):
@@ -253,3 +253,17 @@ def test_arguments_are_not_expanded_on_windows(command, monkeypatch):
 def test_wrong_usage_shows_the_right_one(command, arguments):
     done = command(*arguments)
     assert (done.status, "Usage" in done.out + done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--class-scores", "p_", "--class-scores", "q_"], "only once"),
+        (["--prediction", "old", "--prediction", "new"], "only once"),
+        (["--score", "score", "--cluster", "patient"], "use --group"),
+    ],
+)
+def test_a_flag_that_would_be_ignored_is_refused(command, flags, said):
+    done = command("run", "rows.csv", "--target", "label", *flags)
+    assert done.status == 2
+    assert said in done.err

@@ -284,7 +284,8 @@ def test_a_night_runs_as_cron_would(good, tmp_path):
     )
     command = [*COMMAND[:4], tmp_path / "audit.toml", "--quiet"]
     done = subprocess.run(command, env=bare, cwd="/", capture_output=True, stdin=subprocess.DEVNULL)
-    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (3, b"", 3)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (3, b"", 4)
+    assert done.stderr.decode().splitlines()[-1].startswith("The history keeps it as 20")
     assert len(assert_whole()) == 2
 
 

@@ -26,6 +26,8 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
     quiet = flags.pop("quiet", False)
     if "model" in flags:
         flags["models"] = _named(flags.pop("model"))
+    for key in flags.keys() & {"class_scores", "prediction"}:
+        flags[key] = _only(flags[key], f"--{key.replace('_', '-')}")
     with progress_bar(quiet) as progress:
         settings = gather(source, flags)
         # A mistake in the settings is reported before pandas has to load.
@@ -106,3 +108,13 @@ def _named(models: list[str]) -> dict[str, str]:
         name = Path(model).stem if is_file else model.replace(":", ".").rpartition(".")[2]
         named[f"{name} ({len(named) + 1})" if name in named else name] = model
     return named
+
+
+def _only(values: list[str], flag: str) -> str:
+    """Were the last to win, someone who means to compare two models would audit the wrong one."""
+    if len(set(values)) > 1:
+        raise InputError(
+            f"{flag} can be given only once. To compare two such models, give them as saved "
+            "files with --model, or audit one and name its results as the other's --baseline."
+        )
+    return values[0]

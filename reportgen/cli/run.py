@@ -76,9 +76,9 @@ def run(
         Text, models("--score-kind", "KIND", "probability, higher, or lower if low is positive.")
     ] = None,
     class_scores: Annotated[
-        Text, models("--class-scores", "PREFIX", "Probabilities in columns named PREFIX + label.")
+        Texts, models("--class-scores", "PREFIX", "Probabilities in columns named PREFIX + label.")
     ] = None,
-    prediction: Annotated[Text, models("--prediction", "COLUMN", "Predicted labels.")] = None,
+    prediction: Annotated[Texts, models("--prediction", "COLUMN", "Predicted labels.")] = None,
     keep: Annotated[
         Texts, table("--keep", "RULE", 'Keep only rows that meet a rule, such as "BMI != 0".')
     ] = None,
@@ -95,7 +95,7 @@ def run(
         Text, splits("--train", "TABLE", "A training table. SOURCE is then the whole test set.")
     ] = None,
     test_size: Annotated[
-        float | None, splits("--test-size", "SHARE", "The share of rows held out. Default: 0.25.")
+        Text, splits("--test-size", "SHARE", "The share of rows held out. Default: 0.25.")
     ] = None,
     folds: Annotated[
         int | None, splits("--folds", "N", "Cross-validation folds; 0 skips it. Default: 10.")
@@ -121,7 +121,7 @@ def run(
         ),
     ] = None,
     prevalence: Annotated[
-        float | None, analysis("--prevalence", "SHARE", "The share of positives expected in use.")
+        Text, analysis("--prevalence", "SHARE", "The share of positives expected in use.")
     ] = None,
     slices: Annotated[
         Texts, analysis("--slice", "COLUMN", "Break the results down by this column.")
@@ -159,7 +159,10 @@ def run(
 ) -> None:
     """Audit a model or its predictions, and write the report.
 
-    A flag overrides the audit file. Repeat a flag to give several models, columns or rules.
+    A flag overrides the audit file. Repeat --model, --score, --feature, --drop, --slice, --keep,
+    --threshold or --gate to give several.
+    Display names of classes, accepted findings, and the model card with its sign-off need an
+    audit file.
 
     Exits with 3 if a gate fails, and with 2 if the input is wrong.
     """

@@ -18,7 +18,7 @@ MOST_FINDINGS = 5
 CONCLUSIONS = {
     "better": "better than",
     "worse": "worse than",
-    "indistinguishable": "not distinguishable from",
+    "indistinguishable": "not clearly better or worse than",
     None: "no figure in common with",
 }
 READABLE = ("report.html", "report.pdf", "summary.md")
@@ -94,8 +94,13 @@ def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exceptio
         f"{results.title}: {len(failed)} of {numbers.counted(len(results.gates), 'gate')} failed"
     ]
     lines += map(_gate_line, failed)
+    serious = [f for f in results.findings if f.accepted is None and f.severity != "note"]
+    lines += [f"{f.severity.capitalize()}: {f.title}" for f in serious[:MOST_FINDINGS]]
     readable = (path for name in READABLE for path in paths if path.name == name)
-    lines.append(f"See {next(readable, paths[0]).absolute()}")
+    document = next(readable, paths[0])
+    lines.append(f"See {document.absolute()}")
+    if results.history is not None:
+        lines.append(f"The history keeps it as {results.history.run}.")
     if pdf_failure is not None:
         lines.append(f"There is no PDF. {pdf_failure}")
     print(harmless(lines), file=sys.stderr)

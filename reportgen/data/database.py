@@ -65,7 +65,7 @@ def _url(location: str) -> "URL":
     from sqlalchemy.exc import ArgumentError
 
     malformed = InputError(
-        "The database URL is not of the form dialect://user@host:port/database. "
+        "The database URL is not of the form dialect://user@host/database. "
         f"Percent-encode any @ in a password, or put the password in {PASSWORD_VARIABLE}."
     )
     try:

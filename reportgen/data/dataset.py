@@ -22,6 +22,8 @@ class SavedInputs:
     """The text that it was fitted or set up with. None if it does not list its categories."""
     text_columns: frozenset[str] = frozenset()
     """The features that it is known to take as text, even where they look like numbers."""
+    categories: dict[str, frozenset[str]] = field(default_factory=dict)
+    """All the text that it knows in each of those, where that can be told."""
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,13 @@ def _kind(table: Table, name: str, values: Floats, settings: Settings) -> ScoreK
             improbable,
             "is not between 0 and 1, so it is no probability. Use --score-kind higher or lower.",
         )
+    wild = (values < -0.5) | (values > 1.5)
+    if settings.score_kind is None and wild.any() and improbable.sum() <= min(3, len(values) / 100):
+        raise table.column(name).error(
+            wild,
+            "is far from the other scores, which lie between 0 and 1. Correct the cell, or give "
+            "--score-kind higher if they are no probabilities.",
+        )
     return settings.score_kind or ("higher" if improbable.any() else "probability")
 
 

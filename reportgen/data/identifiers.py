@@ -16,9 +16,10 @@ ID_NAME = re.compile(r"(?i)index|(user|customer|patient|client|order|account|per
 ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "idx", "rowid", "rownames", "mrn"}
 LAST_ID_WORDS = {"no", "nr", "num", "number", "row", "ref", "code"}
 PERSON_ID = re.compile(
-    r"(user|customer|patient|client|account|person|member|employee|subject|student|applicant)"
-    r"(id|uuid|key|no|nr|num|number|name)|(first|last|full|sur)name|email(address)?|mrn|ssn"
+    r"(user|customer|patient|client|account|person|member|employee|subject|student|applicant"
+    r"|application|borrower|loan)(id|uuid|key|no|nr|num|number)|email(address)?|mrn|ssn"
 )
+PERSON_NAME = re.compile(r"(user|customer|patient|client|employee|student|first|last|full|sur)name")
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
 SAMPLE_ROWS = 100
@@ -29,9 +30,17 @@ def named_like_id(name: str) -> bool:
     return bool(INDEX_NAME.fullmatch(name) or ID_NAME.fullmatch(name) or ID_WORDS & set(words))
 
 
+def is_person_id(name: str) -> bool:
+    return PERSON_ID.fullmatch(_letters(name)) is not None
+
+
 def names_people(name: str) -> bool:
     """The ids of sites or products, unlike these, make fair slices."""
-    return PERSON_ID.fullmatch(re.sub(r"[\W_]+", "", name).lower()) is not None
+    return is_person_id(name) or PERSON_NAME.fullmatch(_letters(name)) is not None
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).lower()
 
 
 def is_row_id(table: Table, name: str, date_format: str | None = None) -> bool:

@@ -102,7 +102,7 @@ def _mixed(column: Column, found: Numbers) -> Typed:
         raise column.error(
             found.strays,
             "is not a number, unlike others in the column. Correct or empty the cell, or leave "
-            "the row out with --keep or the column with --drop.",
+            "the row out with --keep. In training, --drop leaves out the column.",
         )
     note = f'"{column.name}" holds both numbers and text, and was read as categories.'
     read = words(column)

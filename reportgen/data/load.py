@@ -15,11 +15,12 @@ from reportgen.data.read import read_table
 from reportgen.data.roles import assign_roles, wanted_names
 from reportgen.data.rows import Rows, choose_rows
 from reportgen.data.rules import parse_rule
-from reportgen.data.saved import saved_frame
+from reportgen.data.saved import in_known_spelling, saved_frame, unseen
 from reportgen.data.slices import read_slice
 from reportgen.data.summary import summarise
 from reportgen.data.times import parse_window
 from reportgen.predictions import Codes
+from reportgen.results.data import Unseen
 from reportgen.settings import Settings
 
 
@@ -55,16 +56,20 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
     )
     slices = {name: read_slice(table, name, settings.date_format) for name in roles.slices}
     features = read_features(table, roles, set(rows.class_columns), settings.date_format)
-    saved_features = {}
-    for model in saved:
-        columns = roles.saved[model.name] or tuple(features.columns)
-        saved_features[model.name] = saved_frame(table, columns, model)
-
     notes = [note for one in (*data, *train) for note in one.opened.notes]
     notes += [note for column in slices.values() for note in column.notes]
+
+    saved_features, unknown = {}, list[Unseen]()
+    for model in saved:
+        columns = roles.saved[model.name] or tuple(features.columns)
+        frame, respelt = in_known_spelling(saved_frame(table, columns, model), model)
+        saved_features[model.name] = frame
+        notes += respelt
+        unknown += unseen(frame.iloc[table.train_rows :], model)
+
     time = rows.design.get("time")
     return Dataset(
-        summary=summarise(sources, roles, rows, classes, truth, features, notes),
+        summary=summarise(sources, roles, rows, classes, truth, features, notes, unknown),
         truth=truth,
         features=features.frame(len(truth)),
         source_rows=np.concatenate(

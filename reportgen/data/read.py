@@ -58,20 +58,17 @@ def _positions(one: Input, needed: Sequence[str], optional: set[str]) -> dict[st
 def _read(
     one: Input, positions: dict[str, int], target: str, settings: Settings
 ) -> tuple[Part, dict[str, pa.ChunkedArray]]:
-    name = one.header.place
-    with reading(name, settings):
-        if one.opened.style.typed:
-            cells = dict(zip(positions, one.opened.fetch(list(positions.values())), strict=True))
-            not_data = 0
-        else:
-            cells, not_data = _read_data_rows(one, positions, target)
-    return Part(name, one.role, len(cells[target]), frozenset(cells), not_data), cells
+    with reading(one.header.place, settings):
+        if not one.opened.style.typed:
+            return _read_data_rows(one, positions, target)
+        cells = dict(zip(positions, one.opened.fetch(list(positions.values())), strict=True))
+    return Part(one.header.place, one.role, len(cells[target]), frozenset(cells)), cells
 
 
 def _read_data_rows(
     one: Input, positions: dict[str, int], target: str
-) -> tuple[dict[str, pa.ChunkedArray], int]:
-    """The columns without their empty and margin rows, and the number of margin rows."""
+) -> tuple[Part, dict[str, pa.ChunkedArray]]:
+    """The columns without their empty and margin rows."""
     names = one.header.names
     # The first column is where a totals row says what it is.
     read = sorted({0, *positions.values()})
@@ -87,7 +84,10 @@ def _read_data_rows(
     cells = {name: by_name[names[at]] for name, at in positions.items()}
     if margins.any():
         cells = {name: values.filter(~margins) for name, values in cells.items()}
-    return cells, int(margins.sum())
+    first = one.opened.first_row
+    numbers = None if first is None else first + np.flatnonzero(~empty)[~margins]
+    rows, not_data = len(cells[target]), int(margins.sum())
+    return Part(one.header.place, one.role, rows, frozenset(cells), not_data, numbers), cells
 
 
 def _common_style(inputs: Sequence[Input]) -> Style:

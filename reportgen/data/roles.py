@@ -7,7 +7,7 @@ from typing import Literal
 from reportgen import limits
 from reportgen.data.dataset import SavedInputs
 from reportgen.data.header import Header, folded
-from reportgen.data.identifiers import names_people
+from reportgen.data.identifiers import is_person_id, names_people
 from reportgen.data.rules import Rule
 from reportgen.errors import InputError, listed
 from reportgen.settings import Settings
@@ -38,6 +38,8 @@ class Roles:
     """If so, row ids and empty columns are yet to be taken out."""
     unshared: tuple[str, ...] = ()
     """Would be features by default, but are not in the training table."""
+    ungrouped: str | None = None
+    """Without a group, a column whose name says that it identifies people."""
 
     @property
     def assigned(self) -> tuple[str, ...]:
@@ -53,13 +55,18 @@ class Roles:
     def needed(self) -> tuple[str, ...]:
         ruled = (rule.column for rule in self.rules)
         others = (*self.class_scores, *self.slices, *self.features, *self.saved_columns, *ruled)
-        return tuple(dict.fromkeys((*self.assigned, *others)))
+        ungrouped = () if self.ungrouped is None else (self.ungrouped,)
+        return tuple(dict.fromkeys((*self.assigned, *others, *ungrouped)))
 
     def optional(self, has_train: bool) -> dict[str, set[str]]:
         """The columns that the data and the training table can each do without."""
         fold = {self.design["fold"]} if has_train and "fold" in self.design else set()
         vital = {self.target, *self.design.values(), *self.features, *self.saved_columns}
-        return {"data": fold, "train": set(self.needed) - vital - {r.column for r in self.rules}}
+        spare = {self.ungrouped} - vital if self.ungrouped else set()
+        return {
+            "data": fold | spare,
+            "train": set(self.needed) - vital - {r.column for r in self.rules},
+        }
 
 
 def wanted_names(settings: Settings) -> list[str]:
@@ -110,6 +117,8 @@ def assign_roles(
     )
     roles = replace(roles, class_scores=_prefixed(settings.class_scores, roles, header))
     roles = _with_features(roles, spelt(settings.features), train)
+    if not {"group", "count"} & design.keys():
+        roles = replace(roles, ungrouped=next(filter(is_person_id, header.names), None))
     _check(roles, header.place)
     return roles
 

@@ -47,7 +47,7 @@ def parse_rule(text: str) -> Rule:
         raise InputError(
             f'--keep "{text}" is not a rule. Write a column, one of == != < <= > >=, and a '
             'value, as in "BMI != 0". Give each condition its own --keep, and put quotes around '
-            "a name or value that contains one of those signs."
+            "a name or value that contains one of those signs. In a shell, quote the whole rule."
         )
     if not re.fullmatch(QUOTED, parts["value"]) and re.search(CONJUNCTION, parts["value"]):
         raise InputError(

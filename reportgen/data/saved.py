@@ -1,6 +1,7 @@
 """A saved model's columns, typed as pandas would have read them when it was fitted."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from reportgen.data.dataset import SavedInputs
+from reportgen.data.header import folded
 from reportgen.data.kinds import words
 from reportgen.data.numbers import checked, read_numbers
 from reportgen.data.table import Column, Table, is_text
+from reportgen.results.data import Unseen
 
 PANDAS_GAPS = frozenset(
     {"NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "None"}
@@ -50,3 +53,34 @@ def _parsed(column: Column) -> "pd.Series[Any] | None":
     if whole and not pc.any(pc.match_substring_regex(column.values, r"\.00?$")).as_py():
         return pd.Series(values.astype(np.int64))
     return pd.Series(values, copy=False)
+
+
+def in_known_spelling(frame: pd.DataFrame, model: SavedInputs) -> tuple[pd.DataFrame, list[str]]:
+    """GRADUATE as graduate, if the model knows only that. Also gives a note per column."""
+    respelt, notes = {}, []
+    for name, known in _text_columns(frame, model):
+        spellings = Counter(map(folded, known))
+        spelling = {folded(word): word for word in known if spellings[folded(word)] == 1}
+        changes = {
+            word: spelling[folded(word)]
+            for word in frame[name].dropna().unique()
+            if isinstance(word, str) and word not in known and folded(word) in spelling
+        }
+        if changes:
+            respelt[name] = frame[name].astype(object).replace(changes)
+            notes.append(
+                f'In "{name}", values that differ only in case or spaces from those that '
+                f'"{model.name}" knows were given its spelling.'
+            )
+    return frame.assign(**respelt) if respelt else frame, notes
+
+
+def unseen(frame: pd.DataFrame, model: SavedInputs) -> Iterator[Unseen]:
+    """Most encoders take a category that they do not know for none at all, in silence."""
+    for name, known in _text_columns(frame, model):
+        rows = int((frame[name].notna() & ~frame[name].isin(known)).sum())
+        yield Unseen(model=model.name, column=name, rows=rows)
+
+
+def _text_columns(frame: pd.DataFrame, model: SavedInputs) -> list[tuple[str, frozenset[str]]]:
+    return [(name, known) for name, known in model.categories.items() if name in frame]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.data.identifiers import is_row_id
 from reportgen.data.kinds import Typed, categories, typed
@@ -15,7 +16,7 @@ NAMED_AS = {"date": pa.date32(), "boolean": pa.bool_()}
 
 
 def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
-    """Numbers as they are, and the rest as categories. A date's slice is its day."""
+    """Numbers as they are, and the rest as categories. Dates go by day, month or year."""
     if is_row_id(table, name, date_format):
         raise InputError(
             f'--slice "{name}" has a different value in every row, like a row id, and a '
@@ -34,5 +35,17 @@ def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
     if found.kind not in NAMED_AS:
         return found
     values = pa.array(found.values, from_pandas=True).cast(NAMED_AS[found.kind], safe=False)
+    if found.kind == "date":
+        values = _periods(values)
     labels = read_labels(replace(column, values=pa.chunked_array([values])))
     return Typed("category", categories(labels), found.notes)
+
+
+def _periods(days: pa.Array) -> pa.Array:
+    """Days, months or years: the finest of which there are no more than a month has days."""
+    written = days.cast(pa.string())
+    for length in (len("2024-01-31"), len("2024-01"), len("2024")):
+        periods = pc.utf8_slice_codeunits(written, 0, length)
+        if pc.count_distinct(periods).as_py() <= 31:
+            break
+    return periods

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.data.classes import Classes
 from reportgen.data.features import FeatureSet
@@ -11,7 +13,7 @@ from reportgen.data.rows import Rows
 from reportgen.data.times import period
 from reportgen.errors import listed
 from reportgen.predictions import Codes
-from reportgen.results.data import Class, DataSummary, Source
+from reportgen.results.data import Class, DataSummary, Source, Ungrouped, Unseen
 
 
 def summarise(
@@ -22,6 +24,7 @@ def summarise(
     truth: Codes,
     features: FeatureSet,
     notes: Sequence[str],
+    unseen: Sequence[Unseen],
 ) -> DataSummary:
     count, entity, time = (rows.design.get(role) for role in ("count", "group", "time"))
     sizes = np.bincount(truth, weights=count, minlength=len(classes.labels))
@@ -51,7 +54,17 @@ def summarise(
         unused=features.unused,
         roles=roles.design,
         entities=None if entity is None else int(np.count_nonzero(np.bincount(entity))),
+        ungrouped=_ungrouped(roles.ungrouped, rows),
+        unseen=tuple(unseen),
         period=None if time is None else period(time),
         dated=time is not None and time.dtype.kind == "M",
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _ungrouped(name: str | None, rows: Rows) -> Ungrouped | None:
+    if name is None:
+        return None
+    ids = rows.selection.table.column(name).values.drop_null()
+    distinct = 0 if pa.types.is_null(ids.type) else pc.count_distinct(ids).as_py()
+    return Ungrouped(name=name, rows=len(ids), distinct=distinct)

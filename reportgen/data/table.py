@@ -39,7 +39,8 @@ class Opened:
     """Reads the columns at these positions."""
     style: Style = Style()
     notes: Sequence[str] = ()
-    """Complete only once the columns have been fetched."""
+    first_row: int | None = None
+    """The number that a spreadsheet shows beside the first row under the header."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Part:
     rows: int
     columns: frozenset[str]
     not_data: int = 0
+    sheet_rows: Codes | None = None
+    """Each row's number in its worksheet."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,8 @@ class Column:
                 break
             row -= part.rows
         value = str(self.values[index].as_py())[:60]
-        return InputError(
-            f'{part.name}, data row {row + 1}, column "{self.name}": "{value}" {problem}'
-        )
+        place = f"data row {row + 1}" if part.sheet_rows is None else f"row {part.sheet_rows[row]}"
+        return InputError(f'{part.name}, {place}, column "{self.name}": "{value}" {problem}')
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from reportgen import limits
-from reportgen.data.identifiers import is_row_id
+from reportgen.data.identifiers import is_row_id, names_people
 from reportgen.data.labels import NUMBER, Labels, key, known_pair, read_labels
 from reportgen.data.numbers import GAPS
 from reportgen.data.table import Column, Mask, Table
@@ -35,6 +35,11 @@ def read_classes(table: Table, name: str, settings: Settings, is_target: bool) -
             raise InputError(
                 f'The target "{name}" has a different value in every row, like a row id. '
                 "Name the column of true labels with --target."
+            )
+        if names_people(name):
+            raise InputError(
+                f'"{name}" seems to identify people, and a report must not name them. Name the '
+                "column of labels, or rename this one if they really are the classes."
             )
         trains = is_target and not settings.has_given_predictions
         too_many = len(values) > limits.CLASSES

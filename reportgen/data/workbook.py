@@ -17,7 +17,7 @@ def open_workbook(path: Path, name: str, sheet: str | None, wanted: Sequence[str
     try:
         with CalamineWorkbook.from_path(path) as book:
             titles = _titles(book.sheet_names, name, sheet)
-            title, rows = _best_sheet(book, titles, wanted)
+            title, above, rows = _best_sheet(book, titles, wanted)
     except CalamineError as error:
         raise InputError(f"{name} cannot be read as a workbook: {error}.") from None
     if not rows:
@@ -34,7 +34,7 @@ def open_workbook(path: Path, name: str, sheet: str | None, wanted: Sequence[str
 
     style = Style(typed=False, decimal=mark)
     notes = (f'Of the sheets in {name}, "{title}" was read.',) if len(titles) > 1 else ()
-    return Opened(top[position], fetch, style, notes)
+    return Opened(top[position], fetch, style, notes, first_row=above + position + 2)
 
 
 def _titles(titles: list[str], name: str, sheet: str | None) -> list[str]:
@@ -49,16 +49,16 @@ def _titles(titles: list[str], name: str, sheet: str | None) -> list[str]:
 
 def _best_sheet(
     book: CalamineWorkbook, titles: list[str], wanted: Sequence[str]
-) -> tuple[str, Sequence[Sequence[object]]]:
-    best: tuple[str, Sequence[Sequence[object]]] = ("", [])
+) -> tuple[str, int, Sequence[Sequence[object]]]:
+    """Its title, the number of empty rows at its top, and the other rows."""
+    best: tuple[str, int, Sequence[Sequence[object]]] = ("", 0, [])
     best_rank = (-1, False)
     for title in titles:
-        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-            preserve_errors=True
-        )
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        rows = sheet.to_python(preserve_errors=True)
         named, filled = max((likeness(row, wanted) for row in _top(rows)), default=(0, 0))
         if (named, filled > 1) > best_rank:
-            best, best_rank = (title, rows), (named, filled > 1)
+            best, best_rank = (title, (sheet.start or (0, 0))[0], rows), (named, filled > 1)
         if best_rank == (len(set(map(folded, wanted))), True):
             break
     return best

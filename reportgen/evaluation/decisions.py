@@ -57,6 +57,17 @@ def test_rows(candidates: tuple[Candidate, ...], plan: Plan) -> TestRows:
     return TestRows(replace(sample.take(places), count=count), places, part)
 
 
+def plan_for(candidate: Candidate, first: Candidate, plan: Plan) -> Plan:
+    """Thresholds are meant for the first model, and reach another only if its scale is alike."""
+    test = candidate.test
+    if candidate is first or test.scores is None or not plan.thresholds:
+        return plan
+    alike = test.kind == first.test.kind and (
+        test.kind == "probability" or test.scores.min() <= plan.thresholds[0] <= test.scores.max()
+    )
+    return plan if alike else replace(plan, thresholds=())
+
+
 def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
     """The operating point of one model, and its decisions on the test rows."""
     test = rows.of(candidate.test)
@@ -71,12 +82,13 @@ def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
     best, met = choose(table.scores, table.weight, plan.rule)
     chosen = OperatingPoint(source="chosen", threshold=test.sign * best)
     decisions, by_part = decide(test, chosen), np.empty(0)
+    unscored, apparent = replace(test, scores=None), None
     if tuning is None and rows.part is not None:
+        apparent = measure(judge(rows.sample, unscored, decisions, chosen.threshold)).overall
         by_part = cross_fit(sample, table, rows.part, plan.rule)
         decisions = (test.oriented >= by_part[rows.part]).view(np.int8)
     default_figures = None
     if point is not None:
-        unscored = replace(test, scores=None)
         judged = judge(rows.sample, unscored, default, point.threshold, plan.seed)
         default_figures = measure(judged).overall
     choice = Choice(
@@ -89,6 +101,7 @@ def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
         part_thresholds=tuple(test.sign * by_part),
         default_point=point,
         default=default_figures,
+        apparent=apparent,
     )
     return Decided(chosen, decisions, choice)
 
@@ -127,6 +140,11 @@ def _check_thresholds(candidates: tuple[Candidate, ...], plan: Plan) -> None:
         raise InputError(
             f'{flag} needs scores, and "{first.info.name}" gives labels only. '
             f"Leave {flag} out, or name a column of scores with --score."
+        )
+    if plan.prevalence and not (plan.rule or _default_point(first, plan)):
+        raise InputError(
+            f'--prevalence restates the figures at a threshold, and "{first.info.name}" has none, '
+            "as its scores are not probabilities. Add --threshold or --choose-threshold."
         )
     outside = [threshold for threshold in plan.thresholds if not 0 <= threshold <= 1]
     if outside and first.test.kind == "probability":

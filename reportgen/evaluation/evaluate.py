@@ -2,7 +2,7 @@
 
 from reportgen.data.dataset import Dataset
 from reportgen.evaluation.comparison import compare
-from reportgen.evaluation.decisions import settle, test_rows
+from reportgen.evaluation.decisions import plan_for, settle, test_rows
 from reportgen.evaluation.fingerprint import fingerprint
 from reportgen.evaluation.glossary import glossary, headline
 from reportgen.evaluation.performance import assess
@@ -28,8 +28,9 @@ def evaluate(
     entrants = []
     for done, candidate in enumerate(trial.candidates):
         progress("Measuring", done, len(trial.candidates))
-        decided = settle(candidate, rows, plan)
-        results = assess(candidate, rows, decided, plan)
+        own = plan_for(candidate, trial.candidates[0], plan)
+        decided = settle(candidate, rows, own)
+        results = assess(candidate, rows, decided, own)
         entrants.append((results, rows.of(candidate.test), decided.decisions))
 
     (first, test, decisions), *others = entrants

@@ -90,6 +90,8 @@ def find_scope(gate: Condition, cuts: Sequence[Cut], classes: Sequence[Class]) -
         raise refusal(gate.text, f'names "{value}", which is not a value of "{column}".{hint}')
     column = within.partition("=")[0].strip()
     hint = did_you_mean(column, [name for name, _, _ in choices])
+    if owner := next((name for name, _, values in choices if column in values), None):
+        hint = f" Write [{owner}={column}]."
     raise refusal(
         gate.text,
         f'names "{column}", which is not a slice column.' + (hint or f' Add --slice "{column}".'),

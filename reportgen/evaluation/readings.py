@@ -56,8 +56,10 @@ def read_figure(
         folds = None if held("") else cross_validate(candidate.folds, point, plan)
         yield "", held("") or _pick(folds.mean if folds else {}, key)
     elif scope.cut is not None and key in PARITY and decisions is not None:
-        parts = rows_by_slice(scope.cut, test).values()
-        matrices = [count_outcomes(sample.take(rows), decisions[rows]).tally for rows in parts]
+        matrices = {
+            name: count_outcomes(sample.take(rows), decisions[rows]).tally
+            for name, rows in rows_by_slice(scope.cut, test).items()
+        }
         yield scope.cut.column, parity(matrices)[key]
     elif scope.cut is not None:
         rows = rows_by_slice(scope.cut, test)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.evaluation.bands import Cut
+from reportgen.evaluation.bands import MISSING, Cut
 from reportgen.predictions import Codes, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.probes import Gap, Slice, Slicing
@@ -51,7 +51,7 @@ def rows_by_slice(cut: Cut, test: Predictions) -> dict[str, Codes]:
 def _measure(
     cut: Cut, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
 ) -> tuple[Slicing, list[Weights]]:
-    slices, matrices, behind = [], [], []
+    slices, matrices, behind = [], {}, []
     for name, places in rows_by_slice(cut, test).items():
         part = sample.take(places)
         decided = None if decisions is None else decisions[places]
@@ -63,7 +63,7 @@ def _measure(
         slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
         behind.append({key: _weight_behind(key, judged) for key in figures})
         if judged.confusion is not None and sample.classes == 2:
-            matrices.append(judged.confusion.tally)
+            matrices[name] = judged.confusion.tally
     slicing = Slicing(
         column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(matrices)
     )
@@ -78,9 +78,15 @@ def _weight_behind(key: str, judged: Judged) -> float:
     return float(judged.sample.by_class.weight.sum())
 
 
-def parity(matrices: list[Tally]) -> Figures:
-    if not matrices:
+def parity(by_slice: dict[str, Tally]) -> Figures:
+    """A few blank cells are no group of people, and are left out."""
+    if not by_slice:
         return {}
+    matrices = [
+        tally
+        for name, tally in by_slice.items()
+        if name != MISSING or tally.rows.sum() >= LEAST_ROWS
+    ]
     return {
         "demographic_parity_ratio": demographic_parity_ratio(matrices),
         "equalized_odds_difference": equalized_odds_difference(matrices),

@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from importlib import import_module
 from pkgutil import resolve_name
@@ -26,8 +26,8 @@ Runner = Callable[[Sequence[Task]], Iterator[Any]]
 
 PATIENCE = 5
 """Seconds to wait for the scheduler, and then for its first worker."""
-RESTART_PATIENCE = 120
-"""Seconds to wait for a worker when all have gone in the middle of an audit."""
+RESTART_PATIENCE = 60
+"""Seconds to wait for a result, and then for a worker if none is left."""
 
 _DECIDE_FIGURES = ("reportgen", "numpy", "scipy", "pandas", *LIBRARIES)
 _TURN = threading.Lock()
@@ -137,18 +137,19 @@ def _run_tasks(
 
 
 def _result(client: Any, future: Any) -> Any:
-    """Dask itself would wait for ever for a worker to take the task."""
+    """Dask itself would wait for ever for a worker to run the task, or to run it again."""
     while True:
-        with suppress(TimeoutError):
-            future.exception(timeout=PATIENCE)
-            break
+        try:
+            return future.result(timeout=RESTART_PATIENCE)
+        except TimeoutError:
+            if future.status == "error":
+                raise
         try:
             client.wait_for_workers(1, timeout=RESTART_PATIENCE)
         except TimeoutError:
             raise InputError(
                 "Every worker of the Dask cluster has gone. Start some, and run the audit again."
             ) from None
-    return future.result()
 
 
 def _on_worker(

@@ -15,7 +15,7 @@ from reportgen.models.import_paths import check_path, library_of
 from reportgen.models.onnx_model import OnnxClassifier, open_onnx
 from reportgen.models.params import components, describe_params
 from reportgen.models.problems import as_problems, caught_warnings, gist
-from reportgen.models.vocabulary import known_words, text_columns
+from reportgen.models.vocabulary import encodes_first, known_words, text_categories
 from reportgen.results.model import FitProblem, ModelInfo
 from reportgen.settings import MODEL_SUFFIXES, Settings
 
@@ -153,12 +153,14 @@ def _adopt(estimator: Any, info: ModelInfo) -> SavedModel:
             "Give the fitted classifier or pipeline itself, or audit its scores with --score."
         )
     details = {"estimator": "ONNX model"} if is_onnx else _details(estimator)
+    categories = text_categories(estimator)
     inputs = SavedInputs(
         name=info.name,
         features=_feature_names(estimator),
         classes=classes,
         words=known_words(estimator),
-        text_columns=estimator.text_columns if is_onnx else text_columns(estimator),
+        text_columns=estimator.text_columns if is_onnx else frozenset(categories),
+        categories=categories if encodes_first(estimator) else {},
     )
     return SavedModel(inputs, info.model_copy(update=details), estimator)
 

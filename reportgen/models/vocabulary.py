@@ -1,6 +1,7 @@
 """The words that a fitted model knows, which show how its training table was read."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,9 @@ def known_words(estimator: Any) -> frozenset[str] | None:
     return frozenset(part for part in contents if isinstance(part, str))
 
 
-def text_columns(estimator: Any) -> frozenset[str]:
-    """The columns that go straight to an encoder whose categories for them are text."""
-    found: set[str] = set()
+def text_categories(estimator: Any) -> dict[str, frozenset[str]]:
+    """By column, the text categories of the encoder that the column goes straight to."""
+    found: dict[str, frozenset[str]] = {}
     for part in filter(_is_model, _contents(estimator, {})):
         steps = [step for _, step in getattr(part, "steps", [("", part)])]
         # An imputer hands on the values without their names.
@@ -28,12 +29,20 @@ def text_columns(estimator: Any) -> frozenset[str]:
         names = getattr(steps[0], "feature_names_in_", ())
         lists = getattr(first, "categories_", ())
         if len(names) == len(lists):
-            found |= {
-                name
-                for name, categories in zip(names, lists, strict=True)
-                if any(isinstance(category, str) for category in categories)
-            }
-    return frozenset(found)
+            for name, categories in zip(names, lists, strict=True):
+                if words := {str(each) for each in categories if isinstance(each, str)}:
+                    found[name] = found.get(name, frozenset()) | words
+    return found
+
+
+def encodes_first(estimator: Any) -> bool:
+    """Whether no step could rewrite the table's text before an encoder sees it."""
+    pipelines = (part for part in _contents(estimator, {}) if _is_model(part))
+    return not any(
+        text_categories(step) and type(earlier).__name__ != "SimpleImputer"
+        for pipeline in pipelines
+        for (_, earlier), (_, step) in pairwise(getattr(pipeline, "steps", ()))
+    )
 
 
 def _is_model(value: object) -> bool:

@@ -56,7 +56,11 @@ def probe_drift(
         return [replace(side, values=column) for side, column in zip(bare, columns, strict=True)]
 
     # Labels are read from all rows, since a sample holds too few of a rare class.
-    labels = category_shift(*(_labels(sample.take(rows)) for rows in sides))
+    earlier, later = (sample.take(rows) for rows in sides)
+    labels = category_shift(_labels(earlier), _labels(later))
+    # Two classes move alike, and the positive is the one that readers follow.
+    moved = 1 if sample.classes == 2 else int(np.abs(later.shares - earlier.shares).argmax())
+    moved_most = dataset.summary.classes[moved].name, earlier.shares[moved], later.shares[moved]
     tested: list[tuple[str, Kind, tuple[float, float]]] = [
         (dataset.summary.target, "label", labels)
     ]
@@ -76,7 +80,7 @@ def probe_drift(
     matters = {"label": LABELS_MATTER}
     if sample.classes == 2:
         # A rare class that grows by half has drifted, however small its share.
-        matters["label"] = min(LABELS_MATTER, float(sample.take(sides[0]).shares.min()) / 2)
+        matters["label"] = min(LABELS_MATTER, float(earlier.shares.min()) / 2)
     shifts = [
         Shift(
             name=name,
@@ -84,6 +88,8 @@ def probe_drift(
             distance=distance,
             adjusted_p=p,
             drifted=p < LEVEL and distance >= matters.get(kind, MATTERS),
+            significant=p < LEVEL,
+            moved_most=moved_most if kind == "label" else None,
         )
         for (name, kind, (distance, _)), p in zip(
             tested, holm([p for _, _, (_, p) in tested]), strict=True
@@ -94,7 +100,7 @@ def probe_drift(
         between=between,
         earlier_rows=len(drawn[0]),
         later_rows=len(drawn[1]),
-        sampled=any(sample.take(rows).rows > most for rows in sides),
+        sampled=max(earlier.rows, later.rows) > most,
         shifts=tuple(shifts),
     )
 

@@ -12,8 +12,10 @@ from reportgen.probes.conditions import LEAST_ROWS, Condition, conditions_on, ru
 from reportgen.probes.sampling import draw, halves, row_budget, values
 from reportgen.results.data import DataSummary, Feature
 from reportgen.results.probes import Segment, SegmentSearch
+from reportgen.stats.calibration import intercept
 from reportgen.stats.intervals import two_sided_p
 from reportgen.stats.label_methods import proportion
+from reportgen.stats.table import sort_scores
 from reportgen.stats.tally import Mask, Sample, Tally
 
 LEAST_TEST_ROWS = 200
@@ -57,7 +59,13 @@ def probe_segments(
         inside = _inside(rule, columns, confirm)
         own = None if expected is None else expected[confirm]
         words, withheld = rule_text(rule, dataset, test.rows)
-        if segment := _confirm(words, inside, wrong[confirm], own, tally, len(rules)):
+        segment = _confirm(words, inside, wrong[confirm], own, tally, len(rules))
+        if segment and (shifted := _shifted(test, sample, confirm[~inside])):
+            # It must be more than the error in the general level of the probabilities.
+            fair = _chance_of_error(shifted.take(confirm), decisions[places][confirm])
+            if not _confirm(words, inside, wrong[confirm], fair, tally, len(rules)):
+                continue
+        if segment:
             confirmed.append(segment.model_copy(update={"withheld": withheld}))
     return SegmentSearch(
         against="other_rows" if expected is None else "probabilities",
@@ -81,6 +89,20 @@ def _chance_of_error(test: Predictions, decisions: Codes) -> Floats | None:
     if test.scores.ndim == 1:
         return np.where(decisions == 1, 1 - test.scores, test.scores)
     return 1 - test.scores[np.arange(len(decisions)), decisions]
+
+
+def _shifted(test: Predictions, sample: Sample, others: Codes) -> Predictions | None:
+    """Two-class probabilities at the level of the other rows, if that is clearly another."""
+    if test.kind != "probability" or test.scores is None or test.scores.ndim > 1:
+        return None
+    rest = sample.take(others)
+    if not rest.shares.all():
+        return None
+    shift = intercept(sort_scores(rest.tally, rest.truth, test.scores[others]))
+    if shift is None or shift.value**2 < 9 * shift.variance:
+        return None
+    raised = test.scores * math.exp(shift.value)
+    return replace(test, scores=raised / (raised + (1 - test.scores)))
 
 
 def _inside(rule: Rule, columns: dict[str, Floats], rows: Codes) -> Mask:

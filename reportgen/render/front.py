@@ -53,9 +53,9 @@ def _ever_shorter(front: Front) -> Iterator[Front]:
 
 def _height(results: Results, front: Front) -> float:
     callout = (32 if front.strips else 15) + 5.5 * (len(_class_names(results)) > 34)
-    callout += 12 * bool(results.models[0].choice)
+    callout += 16.5 * bool(results.models[0].choice)
     row = 11.5 if front.meanings else 6.8
-    headline = 24 + row * len(results.headline)
+    headline = 24 + 4 * bool(results.prevalence_in_use) + row * len(results.headline)
     return (
         _opening(results)
         + _verdict(results, front)
@@ -77,7 +77,7 @@ def _opening(results: Results) -> float:
         *(model.info.name for model in (*results.models[:3], *results.models[:1])),
         *(source.name for source in results.data.sources[:2]),
     ]
-    words = 165 + 75 * len(results.models[1:2]) + 80 * bool(results.split.test.entities)
+    words = 165 + 90 * len(results.models[1:2]) + 80 * bool(results.split.test.entities)
     words += sum(map(len, names))
     return masthead + heading + byline + 5.2 * ceil(words / 100)
 
@@ -108,7 +108,8 @@ def _findings(results: Results, front: Front) -> float:
         else found.title
         for found in shown
     ]
-    return 17 + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)
+    accepted = "; ".join([found.title[:60] for found in results.findings if found.accepted][:3])
+    return 17 + 4.8 * _lines(accepted, 98) + sum(1.8 + 4.8 * _lines(text, 98) for text in texts)
 
 
 def _class_names(results: Results) -> str:

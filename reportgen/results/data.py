@@ -61,6 +61,23 @@ class Period(Frozen):
     end: str
 
 
+class Ungrouped(Frozen):
+    """A column that is named like a person's id, in an audit that has no group."""
+
+    name: str
+    rows: int
+    """Those that have a value in it."""
+    distinct: int
+
+
+class Unseen(Frozen):
+    """How many rows of the data hold a category that a saved model's encoder does not know."""
+
+    model: str
+    column: str
+    rows: int
+
+
 class DataSummary(Frozen):
     """Counts cover a training table too. With `count`, they are of the expanded table."""
 
@@ -80,6 +97,9 @@ class DataSummary(Frozen):
     unused: tuple[Unused, ...] = ()
     roles: dict[Literal["weight", "count", "group", "time", "fold"], str] = {}
     entities: int | None = None
+    ungrouped: Ungrouped | None = None
+    unseen: tuple[Unseen, ...] = ()
+    """One for each column whose known categories could be read from the model."""
     period: Period | None = None
     dated: bool = False
     """Whether the time column holds dates rather than plain numbers."""

@@ -55,6 +55,8 @@ class Run(Frozen):
     tables: str | None = None
     """A digest of the tables that it read."""
     fingerprint: Fingerprint | None = None
+    newest: datetime | None = None
+    """With `last`, the time of its latest row."""
 
 
 class Skipped(Frozen):

@@ -33,6 +33,8 @@ class Choice(Frozen):
     default_point: OperatingPoint | None = None
     default: Figures | None = None
     """The figures that the test rows give without the choice."""
+    apparent: Figures | None = None
+    """When cross-fitted, those of `threshold` on the rows that chose it, without intervals."""
 
 
 class ThresholdRow(Frozen):

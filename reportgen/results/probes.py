@@ -62,6 +62,9 @@ class Shift(Frozen):
     adjusted_p: float
     drifted: bool
     """Both significant and large enough to matter."""
+    significant: bool | None = None
+    moved_most: tuple[str, float, float] | None = None
+    """For the labels: the class whose share moved most, with its earlier and later share."""
 
 
 class Drift(Frozen):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import Literal
 
 from reportgen.results.audit import Results
@@ -30,6 +31,14 @@ def subject_of(results: Results) -> Subject:
 def tables_digest(results: Results) -> str:
     digests = sorted(source.sha256 for source in results.data.sources if source.role != "model")
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]
+
+
+def newest_row(results: Results) -> datetime | None:
+    """Only with `last`, whose window moves on whether or not rows arrive."""
+    period = results.data.period
+    if period is None or "last" not in results.provenance.settings:
+        return None
+    return datetime.fromisoformat(period.end).replace(tzinfo=UTC)
 
 
 def obstacles(now: Results, then: Results) -> Iterator[str]:

@@ -76,7 +76,7 @@ def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
         return _judge_worst(gate, figures, "it has no interval")
     outcome: dict[str, Any] = {"status": "not_run", "reason": "there is no baseline yet"}
     if baseline is not None:
-        outcome = _judge_change(gate, figures, baseline, len(results.data.classes))
+        outcome = _judge_change(gate, figures, baseline, results)
     elif history is not None and history.other_runs:
         outcome["reason"] = "there is no baseline yet for this target, positive class and model"
     if history is not None and history.new_baseline:
@@ -85,7 +85,7 @@ def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
 
 
 def _judge_change(
-    gate: Condition, figures: dict[str, Estimate], baseline: Baseline, classes: int
+    gate: Condition, figures: dict[str, Estimate], baseline: Baseline, results: Results
 ) -> dict[str, Any]:
     if not baseline.comparable:
         reason = f"the baseline is not comparable: {'; '.join(baseline.reasons)}"
@@ -99,15 +99,21 @@ def _judge_change(
     # Such a gate fails on any one change beyond noise, and many changes give noise many chances.
     many_tests = len(changes) > 1 and (gate.end, gate.operator[0]) in (("high", ">"), ("low", "<"))
     if many_tests:
-        least, most = declaration(gate.figure.metric).bounds_with(classes)
+        least, most = declaration(gate.figure.metric).bounds_with(len(results.data.classes))
         changes = {
             where: widened(figure, len(changes), most - least) for where, figure in changes.items()
         }
     outcome = _judge_worst(gate, changes, "it has no interval" if independent else PAIRED)
+    clauses = [outcome["reason"]]
+    where = outcome["where"]
+    # The report's own table of changes has no slices or classes.
+    if where and outcome["status"] == "failed" and outcome["compared"] is not None:
+        unit, sides = declaration(gate.figure.metric).unit, [before[where], figures[where]]
+        then, now = (numbers.number(side.value, unit, sides) for side in sides)
+        clauses.insert(0, f"it went from {then} to {now}")
     if many_tests and independent:
-        note = f"the interval is widened to hold for all {len(changes):,} at once"
-        outcome["reason"] = "; ".join(filter(None, (outcome["reason"], note)))
-    return outcome
+        clauses.append(f"the interval is widened to hold for all {len(changes):,} at once")
+    return outcome | {"reason": "; ".join(filter(None, clauses)) or None}
 
 
 def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str) -> dict[str, Any]:
@@ -124,7 +130,8 @@ def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str
     figure = figures[worst]
     compared = _compared(gate, figure)
     clauses = []
-    if failing and len(figures) > 1:
+    all_undefined = all(_compared(gate, each) is None for each in figures.values())
+    if failing and len(figures) > 1 and not all_undefined:
         names = listed(sorted(failing, key=badness, reverse=True), 3)
         clauses.append(f"it fails for {len(failing):,} of {len(figures):,}: {names}")
     if compared is None:

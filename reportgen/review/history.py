@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportgen.results.audit import Results
 from reportgen.results.history import MOST_IN_TREND, MOST_SHARES, History, Run, Skipped, baseline_of
 from reportgen.review.baseline import compared_with
-from reportgen.review.differences import shares_by_label, subject_of, tables_digest
+from reportgen.review.differences import newest_row, shares_by_label, subject_of, tables_digest
 from reportgen.review.verdict import conclude
 
 
@@ -62,6 +62,7 @@ def in_brief(results: Results, run_id: str) -> Run:
         percent=tuple(key for key, info in described.items() if info.unit == "percent"),
         tables=tables_digest(results),
         fingerprint=results.fingerprint,
+        newest=newest_row(results),
     )
 
 

@@ -58,7 +58,7 @@ def parse_rule(text: str) -> Rule:
     raise InputError(
         f'--choose-threshold "{text}" is not a rule. Use youden, f1, a floor between 0 and 1 such '
         'as "recall>=0.9" or "precision>=0.9", or costs above 0 such as cost=1:5 '
-        "(false positive : false negative)."
+        "(false positive : false negative). In a shell, put a floor in quotes."
     )
 
 

@@ -336,12 +336,12 @@ _DECLARED = (
     Metric(
         "calibration_slope",
         "Calibration slope",
-        "Ideally 1. Below 1 the probabilities are too extreme; above 1, too timid.",
+        "Ideally 1. Below 1 the probabilities vary too much; above 1, too little.",
         Coefficient(calibration.slope),
         better="none",
         bounds=ANY,
         needs="probabilities",
-        macro="The mean of the classes' slopes. Below 1 is too extreme; above 1, too timid.",
+        macro="The mean over classes. Below 1 the probabilities vary too much; above, too little.",
     ),
     Metric(
         "calibration_intercept",

@@ -33,7 +33,8 @@ def auc_difference(
     rank the rows alike, they are compared as if they were independent.
     """
     unpaired = difference(first, second)
-    variance = sample.tally.variance(influence)
+    # An entity's rows often offset each other in a difference, as two eyes of one patient do.
+    variance = sample.tally.variance(influence, may_shrink=True)
     gap = unpaired.value or 0.0
     interval = normal(gap, variance) if variance > 1e-24 else None
     if interval is None:

@@ -12,6 +12,8 @@ from reportgen.stats.intervals import Z, t_quantile
 
 Mask = NDArray[np.bool_]
 
+MANY_ENTITIES = 50
+
 
 class Members(NamedTuple):
     """The weight that each entity has in each cell, one entry per triple."""
@@ -55,11 +57,12 @@ class Tally:
         """The variance of a figure if no two rows shared an entity."""
         return float(np.einsum("i,i,i", self.squares, influence, influence))
 
-    def variance(self, influence: Floats) -> float:
+    def variance(self, influence: Floats, may_shrink: bool = False) -> float:
         """The variance of a figure that moves by `influence` per unit of weight in each cell.
 
-        With entities it is never below that of independent rows, and is widened so that the
-        normal quantile gives the interval of Student's t on the entities.
+        With entities it is widened so that the normal quantile gives the interval of Student's t
+        on them. It is not below that of independent rows, unless it `may_shrink` and there are
+        enough entities to trust that.
         """
         independent = self.independent_variance(influence)
         if self.members is None or independent == 0:
@@ -71,7 +74,8 @@ class Tally:
             return independent * self._kish(influence != 0)
         totals = np.bincount(entity, moved)
         clustered = float(totals @ totals) * entities / (entities - 1)
-        return max(independent, clustered * (t_quantile(entities - 1) / Z) ** 2)
+        floor = 0.0 if may_shrink and entities >= MANY_ENTITIES else independent
+        return max(floor, clustered * (t_quantile(entities - 1) / Z) ** 2)
 
     def design_effect(self, influence: Floats) -> float:
         """How many times larger the entities make a figure's variance."""

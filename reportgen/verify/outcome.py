@@ -58,4 +58,5 @@ def account(outcomes: Sequence[Outcome]) -> list[str]:
             if (more := len(outcome.details) - MOST_DETAILS) > 0:
                 lines.append(f"  - And {more:,} more.")
     lines = [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}..." for line in lines]
-    return [*lines, "", _CONCLUSIONS[conclusion(outcomes)]]
+    noted = " Read the notes above." if any(each.status == "note" for each in outcomes) else ""
+    return [*lines, "", _CONCLUSIONS[conclusion(outcomes)] + noted]

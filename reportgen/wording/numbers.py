@@ -20,12 +20,12 @@ _ROUNDING_NOISE = 1e-10
 _HANDFUL = 30
 
 
-def value(figure: Estimate, unit: Unit, column: Sequence[Estimate] = ()) -> str:
+def value(figure: Estimate, unit: Unit = "decimal", column: Sequence[Estimate] = ()) -> str:
     """A figure without its interval; a dash if it is undefined."""
     return number(figure.value, unit, _guides(figure, unit, column))
 
 
-def interval(figure: Estimate, unit: Unit, column: Sequence[Estimate] = ()) -> str:
+def interval(figure: Estimate, unit: Unit = "decimal", column: Sequence[Estimate] = ()) -> str:
     """Both ends, such as "73–85%"; empty if there is no interval."""
     if figure.value is None or figure.low is None or figure.high is None:
         return ""
@@ -56,6 +56,14 @@ def percent(share: float | None) -> str:
     return number(share, "percent")
 
 
+def expected_and_seen(share: float, observed_expected: Estimate) -> tuple[str, str]:
+    """The mean probability and the share observed, with the digits that its interval supports."""
+    expected = share / (observed_expected.value or 1)
+    low, high = (expected * (end or 0) for end in (observed_expected.low, observed_expected.high))
+    like = [Estimate(low=low, high=high)] if high else []
+    return number(expected, "percent", like), number(share, "percent", like)
+
+
 def count(total: float | None, beside: float = 0) -> str:
     """Rows, or a weighted total: whole if it or its neighbour reaches 100, else three digits."""
     if total is None:
@@ -78,7 +86,7 @@ def signed(text: str) -> str:
 
 def shift(difference: Estimate, unit: Unit) -> str:
     """A change with its sign. One between percentages is in points, never in per cent."""
-    return signed(value(difference, unit)).replace("%", _POINTS)
+    return signed(number(difference.value, unit, _like_change(difference))).replace("%", _POINTS)
 
 
 def shift_interval(difference: Estimate, unit: Unit) -> str:
@@ -109,7 +117,8 @@ def gate_interval(gate: Gate) -> str:
 
 def compared(gate: Gate) -> str:
     """The number held against the limit, with enough digits to show which side it is on."""
-    text = number(gate.compared, gate.unit, [gate.figure])
+    like = _like_change(gate.figure) if gate.change else [gate.figure]
+    text = number(gate.compared, gate.unit, like)
     if gate.compared is None:
         return text
     holds, scale = COMPARISONS[gate.operator], 100 if gate.unit == "percent" else 1
@@ -180,6 +189,11 @@ def _p_value(p: float) -> str:
     if not 0.001 <= p <= 0.99:
         return "<0.001" if p < 0.001 else ">0.99"
     return f"{p:.{3 if p < 0.1 else 2}f}"
+
+
+def _like_change(difference: Estimate) -> list[Estimate]:
+    """With no interval to go by, a change gets the digits of one that is known to a point."""
+    return [Estimate(low=0, high=0.01) if difference.low is None else difference]
 
 
 def _guides(figure: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:

@@ -170,7 +170,17 @@ def test_an_error_cell_in_a_workbook_is_no_gap(refusal, workbook):
     book = openpyxl.load_workbook(workbook)
     book["March"]["C5"] = "#DIV/0!"
     book.save(workbook)
-    assert 'data row 2, column "s": "#DIV/0!"' in refusal(workbook, scores="s")
+    assert ', row 5, column "s": "#DIV/0!"' in refusal(workbook, scores="s")
+
+
+def test_an_error_gives_the_row_number_that_the_spreadsheet_shows(refusal, tmp_path):
+    book = openpyxl.Workbook()
+    rows = {3: ["Title"], 5: ["y", "s"], 6: [0, 0.1], 7: [1, 0.8], 10: [1, "high"], 11: [0, 0.2]}
+    for number, cells in rows.items():
+        for column, cell in enumerate(cells, 2):
+            book.active.cell(number, column, cell)
+    book.save(tmp_path / "gaps.xlsx")
+    assert ', row 10, column "s": "high"' in refusal(tmp_path / "gaps.xlsx", scores="s")
 
 
 def test_a_misspelt_sheet_gets_a_suggestion(refusal, workbook):

@@ -86,8 +86,7 @@ def test_a_cluster_gives_the_local_figures_even_if_a_worker_dies(table, tmp_path
 
 
 def test_an_audit_ends_when_the_last_worker_has_died(table, tmp_path, monkeypatch):
-    monkeypatch.setattr("reportgen.models.cluster.PATIENCE", 2)
-    monkeypatch.setattr("reportgen.models.cluster.RESTART_PATIENCE", 0.1)
+    monkeypatch.setattr("reportgen.models.cluster.RESTART_PATIENCE", 1)
     models = {"m": deadly(tmp_path / "fits")}
     with cluster(workers=1) as (address, _), pytest.raises(reportgen.InputError, match="has gone"):
         reportgen.audit(table, target="label", models=models, cluster=address)

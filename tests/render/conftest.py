@@ -137,6 +137,7 @@ CASES = {
     "a billion rows": lambda: scored(patients().assign(rows=2_000_000), count="rows"),
     "3 classes": lambda: many_classes(3),
     "8 long classes": lambda: many_classes(8, LONG),
+    "20 long classes": lambda: many_classes(20, LONG),
     "30 classes": lambda: many_classes(30),
     "300 classes": lambda: many_classes(300),
     "2 models": lambda: many_models(2),

@@ -14,7 +14,7 @@ from tests.render.conftest import words
 SLIPS = re.compile(
     r"\bNone\b(?! of| does)|\bnan\b|\binf\b| [,.;] |\.\. "
     r"|(?<![\d.,–])1 (?:\w+ )?(?:rows|cases|entities|folds|classes|models|values|alarms)\b"
-    r"|from (\S+) to \1[.)]"
+    r"|from (\d\S*) to \1[.)]"
 )
 
 

@@ -71,7 +71,7 @@ def test_a_baseline_of_another_class_is_said_not_to_be_comparable(baseline):
 def test_the_same_rows_are_said_to_be_the_same(baseline):
     assert "no headline figure has changed" in told(scored(baseline=baseline))[0]
     rescored = patients().assign(score=lambda table: table.score**2)
-    assert "no change can be told from noise" in told(scored(rescored, baseline=baseline))[0]
+    assert "the changes have no interval" in told(scored(rescored, baseline=baseline))[0]
 
 
 def test_the_models_facts_and_each_reviewer_are_shown(documents):

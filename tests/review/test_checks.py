@@ -5,6 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import reportgen
 from reportgen.errors import InputError
@@ -76,6 +80,20 @@ def neglected_class():
     return by_class(risks.div(risks.sum(axis=1), axis=0).assign(label=frame.label))
 
 
+def saved_on_regions(recode, *first_steps):
+    frame = regions(1_000).replace({"region": {"n": "north"}})
+    encoder = OneHotEncoder(handle_unknown="ignore")
+    columns = make_column_transformer((encoder, ["region"]), ("passthrough", ["a"]))
+    model = make_pipeline(*first_steps, columns, LogisticRegression())
+    model.fit(frame[["region", "a"]], frame.label)
+    frame = frame.assign(region=recode(frame.region))
+    return reportgen.audit(frame, target="label", models={"saved": model})
+
+
+def with_patients(each):
+    return scored(table().assign(**{"Patient No": np.arange(1_000) // each}))
+
+
 @cache
 def thorough():
     """A sound audit in which every check of a single run has something to go on."""
@@ -108,6 +126,19 @@ FOUND = [
         '"A" and "a"',
         lambda: trained(table().assign(label=np.resize(["A", "a", "b"], 1_000))),
     ),
+    (
+        "unseen_categories",
+        "warning",
+        '"region", that is so for 250 rows (25%)',
+        lambda: saved_on_regions(lambda region: region.replace("north", "N1")),
+    ),
+    (
+        "unseen_categories",
+        "critical",
+        "100%",
+        lambda: saved_on_regions(lambda region: region + "2"),
+    ),
+    ("repeated_entities", "warning", "only 500 distinct", lambda: with_patients(2)),
     ("missing_class", "warning", 'is "1"', lambda: scored(table().assign(label=0))),
     ("small_sample", "warning", "fewer than 30", lambda: scored(table(40))),
     ("small_sample", "note", 'of "2"', lambda: by_class(classes_table([1, 1, 0.003]))),
@@ -213,6 +244,7 @@ AUDITS = {
     "one class": lambda: scored(table().assign(label=0), features=FEATURES),
     "backwards": lambda: scored(table().assign(score=lambda t: 1 - t.score)),
     "tiny": lambda: scored(regions(30).assign(day=range(30)), **TINY),
+    "rewritten": lambda: saved_on_regions(lambda region: region + "2", FunctionTransformer()),
     "no folds": lambda: trained(table()),
     "short": lambda: reportgen.audit(table(24), target="label", scores=["score", "a"]),
     "short fit": lambda: trained(table(seed=1)[:24], train=table()),
@@ -227,6 +259,9 @@ AUDITS = {
 }
 TINY = {"slices": "region", "time": "day", "features": FEATURES}
 NOT_RUN = [
+    ("unseen_categories", "scores", "no saved model"),
+    ("unseen_categories", "rewritten", "cannot be read"),
+    ("repeated_entities", "scores", "no column is named like"),
     ("class_imbalance", "margins", "no threshold"),
     ("class_imbalance", "one class", "one class"),
     ("no_skill", "one class", "one class"),
@@ -288,7 +323,44 @@ def test_a_defect_is_found_at_its_severity(name, severity, words, audit):
 
 @pytest.mark.parametrize("name", OF_ONE_RUN)
 def test_a_sound_audit_passes(name):
-    assert entry(thorough().checks, name).status == "passed"
+    of_saved_model = name == "unseen_categories"
+    results = saved_on_regions(lambda region: region) if of_saved_model else thorough()
+    assert entry(results.checks, name).status == "passed"
+
+
+def test_a_saved_model_gets_its_categories_in_the_case_that_it_knows():
+    clean = saved_on_regions(lambda region: region)
+    shouted = saved_on_regions(lambda region: region.replace("north", " NORTH"))
+    assert shouted.models[0].test == clean.models[0].test
+    assert entry(shouted.checks, "unseen_categories").status == "passed"
+    assert "were given its spelling" in " ".join(shouted.data.notes)
+
+
+def test_one_row_for_each_patient_needs_no_group():
+    assert entry(with_patients(1).checks, "repeated_entities").status == "passed"
+
+
+def test_a_large_training_table_does_not_hide_what_the_test_table_lost():
+    test = table(200, seed=1).assign(label=lambda t: t.label.mask(t.index < 20))
+    finding = entry(trained(test, train=table(4_000)).findings, "excluded_rows")
+    assert finding.severity == "warning"
+    assert "10% of the test rows" in finding.message
+
+
+def test_a_shift_in_the_class_balance_is_given_from_and_to():
+    test, train = table(seed=1, intercept=-2), table()
+    message = entry(trained(test, train=train).findings, "drift").message
+    assert f'"1" went from {train.label.mean():.0%} to {test.label.mean():.0%}.' in message
+
+
+def test_probabilities_that_are_all_too_high_are_one_finding_that_gives_both_rates():
+    frame = table(8_000, intercept=-3)
+    frame["score"] = 4 * frame.score / (1 + 3 * frame.score)
+    results = scored(frame, features=FEATURES, thresholds=0.3)
+    said = re.search(r"expect (\S+)% .* and (\S+)% are", results.findings[0].message).groups()
+    expected = 100 * frame[["score", "label"]].mean()
+    assert list(map(float, said)) == pytest.approx(expected.tolist(), abs=0.05)
+    assert [each.id for each in alarms(results)] == ["miscalibration"]
 
 
 @pytest.mark.parametrize(("name", "audit", "reason"), NOT_RUN)

@@ -183,7 +183,7 @@ TRAINED = {"scores": ()}
         ("demographic_parity_ratio > 0.8", {}, r"\[COLUMN\]"),
         ("precision_at_prevalence > 0.1", {}, "--prevalence"),
         ("critical_findings.change == 0", {"history": "runs"}, "plain count"),
-        ("roc_auc.change >= 0", TRAINED, "--baseline or --history"),
+        ("roc_auc.change >= 0", TRAINED, "--baseline, or --history"),
     ],
 )
 def test_a_gate_that_cannot_apply_is_refused_before_fitting(gate, settings, message, monkeypatch):
@@ -249,3 +249,21 @@ def test_a_widened_change_stays_within_what_a_rate_can_change_by(tmp_path):
     assert -1 == judged.figure.low < judged.figure.high <= 1
     halved = before.assign(label=[1, 0] * 40, score=[0.1, 0.2, 0.9, 0.2] * 20)
     assert audit(halved, gate, slices="part", baseline=tmp_path).gates[0].figure.low == -1
+
+
+def test_a_slice_that_fails_a_change_gate_is_given_before_and_after(tmp_path):
+    before = night(1, 4000)
+    after = before.assign(score=before.score.mask(before.region == "South", before.score / 3))
+    gate = "recall[region].change >= -0.05"
+    audit(before, slices="region", out=tmp_path)
+    [judged] = audit(after, gate, slices="region", baseline=tmp_path).gates
+    then, now = (
+        (rows.query("region == 'South' and label == 1").score >= 0.5).mean()
+        for rows in (before, after)
+    )
+    assert judged.reason.startswith(f"it went from {then:.0%} to {now:.0%}")
+
+
+def test_a_value_in_brackets_without_its_column_is_told_the_column():
+    with pytest.raises(InputError, match=r"Write \[region=North\]"):
+        audit(night(), "recall[North] > 0.5", slices="region")

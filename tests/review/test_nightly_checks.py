@@ -120,3 +120,15 @@ def test_classes_that_take_turns_among_the_commonest_are_no_shift_in_balance():
         label = np.random.default_rng(seed).integers(60, size=3_000)
         table = pd.DataFrame({"label": label, "guess": label}).map("c{}".format)
         assert "balance_shift" not in after(runs, table, scores=(), prediction="guess")
+
+
+def test_a_window_that_no_new_row_enters_is_stale():
+    hours = pd.Timestamp("2025-12-31 23:00") - pd.to_timedelta(np.arange(2000) // 12, unit="h")
+    table, runs = night().assign(seen=hours), []
+    # A query that bounds the time gives fewer old rows each night, so the table is never the same.
+    fetched = (table[: 2000 - 10 * day] for day in range(5))
+    nights = [after(runs, rows, time="seen", last="7d").get("stale_data") for rows in fetched]
+    assert [each and each.severity for each in nights] == [None, *["warning"] * 3, "critical"]
+    assert nights[-1].title == "No newer row has arrived"
+    fed = pd.concat([table, night(1, 300).assign(seen=pd.Timestamp("2026-01-05"))])
+    assert "stale_data" not in after(runs, fed, time="seen", last="7d")

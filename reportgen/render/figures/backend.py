@@ -166,10 +166,10 @@ class Sheet:
         upright: bool = False,
     ) -> None:
         """One literal line, centred across its direction. Upright text reads from below."""
-        shaped = _needs_shaping(words)
+        shaped = not upright and _needs_shaping(words)
         if shaped:
             place = (x / self.width, 1 - y / self.height)
-            self._shaped.append(Words(words, *place, BEFORE_ANCHOR[align], upright, size, colour))
+            self._shaped.append(Words(words, *place, BEFORE_ANCHOR[align], size, colour))
             self._renderer.open_group("shaped")
         drop = _HALF_CAPITAL * size
         x, y = (x + drop, y) if upright else (x, y - drop)

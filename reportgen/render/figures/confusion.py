@@ -24,56 +24,70 @@ _STEPS = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75)
 """Finer near zero, where the mistakes are."""
 _SHADES = ("#e9f0f8", "#cfdff0", "#aac6e4", "#7ba5d3", "#4a81be", BLUE, "#123c6d")
 _FIRST_DARK_SHADE = 4
-_LARGEST_CELL = 22.0
-_SMALLEST_NUMBERED_CELL = 15.0
+_WIDEST_CELL = 26.0
+_NARROWEST_NUMBERED_CELL = 14.0
+_FOOT = 28.0
 
 
 def heat_map(cells: Sequence[Cell], names: Sequence[str]) -> Sheet:
-    """Each row is an actual class, shaded by the share of it that went to each column."""
+    """Each row is an actual class, shaded by the share of it that went to each column.
+
+    Long names stand in the rows only, and numbers refer to them: a taller map would leave
+    half a page empty before it.
+    """
     count = len(names)
-    size = SMALL if count <= 40 else 6.3
-    labels = fit(names, 105 if count <= 40 else 76, size)
-    margin = widest(labels, size) + 20
-    # A map much taller than its labels need would leave half a page empty before it.
-    side = min(
-        _LARGEST_CELL,
-        max(300 / count, size + 2),
-        (FULL_WIDTH * POINTS_PER_INCH - margin - 2) / count,
-    )
-    span = side * count
-    sheet = Sheet(FULL_WIDTH, (span + margin + 21) / POINTS_PER_INCH)
+    size = SMALL if count <= 30 else 6.3
+    labels = heads = fit(names, 130 if count <= 20 else 90, size)
+    width = _cell_width(labels, size)
+    if widest(labels, size) > width - 2:
+        heads = [str(number) for number in range(1, count + 1)]
+        width = _cell_width([f"{label}  {count}" for label in labels], size)
+    gutter = 0 if heads is labels else widest(heads, size) + 4
+    margin = widest(labels, size) + gutter + 20
+    height = size + (4 if count <= 20 else 1.5)
+    across, up = width * count, height * count
+    sheet = Sheet(FULL_WIDTH, (up + _FOOT + 21) / POINTS_PER_INCH)
     legend(sheet, _shade_entries())
-    left, bottom = max(margin, (sheet.width - span) / 2), margin
-    columns = [left + side * (index + 0.5) for index in range(count)]
-    rows = [bottom + span - side * (index + 0.5) for index in range(count)]
+    left = margin + max(0, (sheet.width - margin - across) / 2)
+    columns = [left + width * (index + 0.5) for index in range(count)]
+    rows = [_FOOT + up - height * (index + 0.5) for index in range(count)]
 
     for step, shade in enumerate(_SHADES):
         # A cell is one thick stroke, which takes half the bytes of a rectangle.
         centres = [
             (columns[cell.predicted], rows[cell.actual]) for cell in cells if _step(cell) == step
         ]
-        strokes = [[(x - side / 2, y), (x + side / 2, y)] for x, y in centres]
-        sheet.segments(strokes, Pen(shade, round(side, 2)))
-    rules = [side * index for index in range(count + 1)]
-    sheet.segments([[(left + at, bottom), (left + at, bottom + span)] for at in rules], GRID)
-    sheet.segments([[(left, bottom + at), (left + span, bottom + at)] for at in rules], GRID)
-    if side >= _SMALLEST_NUMBERED_CELL:
+        strokes = [[(x - width / 2, y), (x + width / 2, y)] for x, y in centres]
+        sheet.segments(strokes, Pen(shade, height))
+    edges = [(left + width * index, _FOOT + height * index) for index in range(count + 1)]
+    sheet.segments([[(x, _FOOT), (x, _FOOT + up)] for x, _ in edges], GRID)
+    sheet.segments([[(left, y), (left + across, y)] for _, y in edges], GRID)
+    if width >= _NARROWEST_NUMBERED_CELL:
         for cell in cells:
             if percent := round(100 * cell.share):
                 colour = WHITE if _step(cell) >= _FIRST_DARK_SHADE else INK
                 x, y = columns[cell.predicted], rows[cell.actual]
                 sheet.text(x, y, str(percent), "center", colour, 7.3)
 
-    level = widest(labels, size) < side - 2
-    for label, x, y in zip(labels, columns, rows, strict=True):
-        sheet.text(left - 4, y, label, "right", size=size)
+    level = widest(heads, size) < width - 1
+    for label, head, x, y in zip(labels, heads, columns, rows, strict=True):
+        sheet.text(left - gutter - 4, y, label, "right", size=size)
+        if gutter:
+            sheet.text(left - 3, y, head, "right", MUTED, size)
+        colour = MUTED if gutter else INK
         if level:
-            sheet.text(x, bottom - 8, label, "center", size=size)
+            sheet.text(x, _FOOT - 8, head, "center", colour, size)
         else:
-            sheet.text(x, bottom - 4, label, "right", size=size, upright=True)
-    sheet.text(left - margin + 6, bottom + span / 2, "Actual class", "center", MUTED, upright=True)
-    sheet.text(left + span / 2, 5, "Predicted class", "center", MUTED)
+            sheet.text(x, _FOOT - 3, head, "right", colour, min(size, width), upright=True)
+    sheet.text(left - margin + 6, _FOOT + up / 2, "Actual class", "center", MUTED, upright=True)
+    title = "Predicted class, by its number" if gutter else "Predicted class"
+    sheet.text(left + across / 2, 6, title, "center", MUTED)
     return sheet
+
+
+def _cell_width(labels: Sequence[str], size: float) -> float:
+    room = FULL_WIDTH * POINTS_PER_INCH - widest(labels, size) - 22
+    return min(_WIDEST_CELL, room / len(labels))
 
 
 def _step(cell: Cell) -> int:

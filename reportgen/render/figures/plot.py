@@ -18,7 +18,6 @@ class Words:
     y: float
     before: float
     """The share of the text that comes before the anchor."""
-    upright: bool
     size: float
     colour: str
 

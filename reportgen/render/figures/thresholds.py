@@ -1,6 +1,6 @@
 """The operating point and the featured thresholds, marked on curves and on score axes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from reportgen.render.figures.labels import label_points
@@ -55,9 +55,10 @@ def dot_entries(marked: list[Mark]) -> list[Entry]:
 
 
 def on_curve(model: ModelResults, x: str, y: str) -> list[Mark]:
-    """The marks at which both metrics are defined."""
+    """The marks at which both metrics are defined. Cross-fitted figures are of no one threshold."""
+    pooled = model.choice is not None and model.choice.method == "cross_fitted"
     return [
-        mark
+        replace(mark, label="By the rule") if pooled and mark.operating else mark
         for mark in marks(model)
         if all(key in mark.figures and mark.figures[key].value is not None for key in (x, y))
     ]

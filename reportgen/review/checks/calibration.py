@@ -8,7 +8,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Calibration
 from reportgen.review.check import ENOUGH_OF_A_CLASS, LEVEL, Found, apart
 from reportgen.stats.intervals import Z, reach
-from reportgen.wording.numbers import significant
+from reportgen.wording.numbers import expected_and_seen, significant
 
 CALIBRATION_MATTERS = 0.06
 
@@ -28,10 +28,19 @@ def off_by_bin(results: Results, calibration: Calibration) -> Found | None:
     worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
     given, seen = apart(worst.predicted, worst.observed.value or 0.0)
     outcome = "right" if model.classes else f'"{results.data.classes[1].name}"'
+    overall, ratio = "", model.test.get("observed_expected")
+    if (
+        not model.classes
+        and ratio
+        and ratio.value
+        and not (ratio.low or 0) <= 1 <= (ratio.high or 1)
+    ):
+        expected, share = expected_and_seen(results.test_shares[1], ratio)
+        overall = f"They expect {expected} of the cases to be {outcome}, and {share} are. "
     return _miscalibrated(
         error - noise / math.sqrt(len(bins)) >= matters,
-        f"They are off by {significant(100 * calibration.error, 2)} percentage points on average. "
-        f"Of the cases given about {given}, {seen} were {outcome}.",
+        f"{overall}They are off by {significant(100 * calibration.error, 2)} percentage points "
+        f"on average. Of the cases given about {given}, {seen} were {outcome}.",
         {"error": calibration.error, "p": calibration.p_value},
     )
 

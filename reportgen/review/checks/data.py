@@ -20,15 +20,21 @@ def excluded_rows(results: Results) -> Outcome:
     rows = sum(exclusion.rows for exclusion in unusable)
     if rows == 0:
         return None
-    share = rows / (rows + results.data.rows_used)
-    reasons = "; ".join(f"{e.reason} ({count(e.rows)})" for e in unusable)
+    # A large training table must not hide what the test table lost.
+    split, separate = results.split, results.split.method == "table"
+    used = {"data": split.test.rows if separate else results.data.rows_used}
+    used["train"] = results.data.rows_used - used["data"]
+    lost = {table: sum(e.rows for e in unusable if e.table == table) for table in used}
+    share, table = max((n / (n + used[table]), table) for table, n in lost.items() if n)
+    whose = {"data": "test ", "train": "training "}[table] if separate else ""
+    reasons = "; ".join(f"{e.reason} ({count(e.rows)})" for e in unusable if e.table == table)
     advice = "Find out why. If such rows differ from the rest, the figures do not hold for them."
     if all(exclusion.kind == "not_data" for exclusion in unusable):
         advice = "Nothing, if these are totals, units or notes and not cases."
     return Found(
         "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note",
         f"{counted(rows, 'row')} could not be used",
-        f"The figures leave out {percent(share)} of the rows: {reasons}.",
+        f"The figures leave out {percent(share)} of the {whose}rows: {reasons}.",
         advice,
         {"rows": rows, "share": share},
     )
@@ -46,6 +52,34 @@ def similar_labels(results: Results) -> Outcome:
         f"These are counted as separate classes: {'; '.join(map(listed, alike[:3]))}{more}.",
         "If they mean the same, give them one spelling in the table.",
         {"sets": len(alike)},
+    )
+
+
+@check("Does the saved model know the categories that it is given?")
+def unseen_categories(results: Results) -> Outcome:
+    info, split = results.models[0].info, results.split
+    columns = [each for each in results.data.unseen if each.model == info.name]
+    if not columns:
+        saved = info.origin == "saved"
+        return NotRun(
+            "the categories that it knows cannot be read"
+            if saved
+            else "no saved model is under audit"
+        )
+    found = sorted((each for each in columns if each.rows), key=lambda each: -each.rows)
+    if not found:
+        return None
+    share = found[0].rows / (split.test.rows if split.method == "table" else results.data.rows_used)
+    others = (
+        f" There are more in {listed([each.column for each in found[1:]], 3)}." if found[1:] else ""
+    )
+    return Found(
+        "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note",
+        "The model is given categories that it never saw",
+        f'In "{found[0].column}", that is so for {counted(found[0].rows, "row")} '
+        f"({percent(share)}), whose value the model cannot use.{others}",
+        "Code the columns as they were coded in training, or retrain on the new categories.",
+        {"rows": found[0].rows, "share": share},
     )
 
 

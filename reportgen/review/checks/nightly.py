@@ -23,7 +23,7 @@ from reportgen.review.check import (
     pass_if_enough,
     shown,
 )
-from reportgen.review.differences import BALANCE_GAP, shares_by_label, tables_digest
+from reportgen.review.differences import BALANCE_GAP, newest_row, shares_by_label, tables_digest
 from reportgen.stats.intervals import difference, p_of, wilson
 from reportgen.wording.numbers import count, counted, number, significant
 from reportgen.wording.prose import upper_first
@@ -54,14 +54,22 @@ def stale_data(results: Results) -> Outcome:
             telling and overlap_of(mark, run.fingerprint) == "identical"
         )
 
-    same = list(takewhile(is_same, reversed(earlier)))
+    newest, rows = newest_row(results), results.split.test.rows
+
+    def had_it_all(run: Run) -> bool:
+        # With dates alone, or late labels, rows can arrive while the latest time stays.
+        return bool(newest and run.newest and newest <= run.newest and rows <= run.rows)
+
+    same = list(takewhile(lambda run: is_same(run) or had_it_all(run), reversed(earlier)))
     if not same:
         return None
     age = results.provenance.created - same[-1].created
+    unchanged = all(map(is_same, same))
     return Found(
         "critical" if age > LONG_STALE else "warning",
-        "The data is the same as last time",
-        f"It has not changed since {same[-1].created:%Y-%m-%d %H:%M} UTC, "
+        "The data is the same as last time" if unchanged else "No newer row has arrived",
+        f"{'It has not changed' if unchanged else 'None has'} since "
+        f"{same[-1].created:%Y-%m-%d %H:%M} UTC, "
         f"{counted(len(same), 'run')} ago, so this run says nothing of newer cases.",
         "Check that the job that delivers the table still runs.",
         {"runs": len(same), "days": age / timedelta(days=1)},
@@ -109,8 +117,8 @@ def score_shift(results: Results) -> Outcome:
         f"Their distribution is at least {number(distance)} from that of recent runs, on the "
         f"Kolmogorov–Smirnov scale of 0 to 1. The median score is {significant(median(now), 3)}, "
         f"and was about {significant(usual, 3)}.",
-        "Look for a change in the model, its inputs or the cases, and check that the threshold "
-        "still suits.",
+        "Look for a change in the model, its inputs or the cases"
+        + ("." if results.models[0].classes else ", and check that the threshold still suits."),
         {"distance": distance, "median": median(now), "usual_median": usual},
     )
 

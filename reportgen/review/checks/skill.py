@@ -39,7 +39,8 @@ def no_skill(results: Results) -> Outcome:
     useless = figure.high < chance + 0.15
     title = "The model does little or no better than guessing"
     if not useless:
-        title = "Skill is not shown"
+        slight = figure.low > chance
+        title = "The model may do little better than guessing" if slight else "Skill is not shown"
         advice = "Test on more rows: these cannot tell a useful model from a useless one."
     elif figure.high < chance - 0.05:
         title = "The model does worse than guessing"

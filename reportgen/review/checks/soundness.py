@@ -12,6 +12,7 @@ from reportgen.review.check import (
     Found,
     NotRun,
     Outcome,
+    apart,
     check,
     label,
     pass_if_enough,
@@ -63,6 +64,26 @@ def duplicate_rows(results: Results) -> Outcome:
         "such rows, which can flatter its test figures.",
         "Remove the copies, or keep them on one side of the split with --group.",
         {"share": share, "by_chance": by_chance},
+    )
+
+
+@check("Are rows of the same person treated as such?")
+def repeated_entities(results: Results) -> Outcome:
+    if "group" in results.data.roles:
+        return None
+    if (ids := results.data.ungrouped) is None:
+        return NotRun("no column is named like a person's id")
+    if ids.rows < 1.1 * ids.distinct or not ids.distinct:
+        return None
+    trained = results.models[0].info.origin == "trained"
+    return Found(
+        "warning",
+        f'Rows share values of "{ids.name}" but are treated as independent',
+        f"{ids.rows:,} rows hold only {counted(ids.distinct, 'distinct value')} of it, so the "
+        "intervals may be too narrow"
+        + (", and the model may be tested on people it was trained on." if trained else "."),
+        f'Give "{ids.name}" as --group.',
+        {"rows": ids.rows, "entities": ids.distinct},
     )
 
 
@@ -156,11 +177,18 @@ def drift(results: Results) -> Outcome:
     ]
     changed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" * (len(names) > 4))
     later, earlier = ("later", "earlier") if probe.between == "halves" else ("test", "training")
+    message = f"What changed: {changed}."
+    for name, before, after in (s.moved_most for s in drifted if s.moved_most):
+        message += ' The share of "{}" went from {} to {}.'.format(name, *apart(before, after))
+    if drifted[0].kind != "label":
+        message += (
+            f" The largest shift, in {names[0]}, is {number(drifted[0].distance)} on a scale "
+            "from 0 (the same) to 1 (no overlap)."
+        )
     return Found(
         "warning",
         f"The {later} rows differ from the {earlier} rows",
-        f"What changed: {changed}. To undo the shift in {names[0]}, at least "
-        f"{percent(drifted[0].distance)} of the rows would have to change.",
+        message,
         "Find out whether the world, the sampling or the data feed changed, and whether the model "
         "needs retraining.",
         {"drifted": len(drifted), "distance": drifted[0].distance},

@@ -21,7 +21,7 @@ from reportgen.wording.numbers import counted, number, percent, value
 MATTERS = {"roc_auc": 0.05, "accuracy": 0.1, "recall": 0.1, "fpr": 0.1}
 
 
-@check("Does the model serve every slice alike?")
+@check("Is every slice free of a large and clear excess of errors?")
 def slice_gap(results: Results) -> Outcome:
     slicings = results.models[0].slices
     if not slicings:
