@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.evaluation.bands import MISSING, Cut
-from reportgen.predictions import Codes, Predictions
+from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.probes import Gap, Slice, Slicing
 from reportgen.stats.intervals import difference, estimate, p_of, reach
@@ -56,9 +56,7 @@ def _measure(
         part = sample.take(places)
         decided = None if decisions is None else decisions[places]
         judged = judge(part, test.take(places), decided, seed=seed)
-        too_small = part.rows < LEAST_ROWS or (
-            sample.classes == 2 and bool(part.by_class.rows.min() < LEAST_OF_A_CLASS)
-        )
+        too_small = _is_too_small(part.by_class.rows)
         figures = measure(judged, BY_SLICE).overall
         slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
         behind.append({key: _weight_behind(key, judged) for key in figures})
@@ -68,6 +66,11 @@ def _measure(
         column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(matrices)
     )
     return slicing, behind
+
+
+def _is_too_small(class_rows: Floats) -> bool:
+    lopsided = len(class_rows) == 2 and class_rows.min() < LEAST_OF_A_CLASS
+    return bool(lopsided or class_rows.sum() < LEAST_ROWS)
 
 
 def _weight_behind(key: str, judged: Judged) -> float:
@@ -85,7 +88,7 @@ def parity(by_slice: dict[str, Tally]) -> Figures:
     matrices = [
         tally
         for name, tally in by_slice.items()
-        if name != MISSING or tally.rows.sum() >= LEAST_ROWS
+        if name != MISSING or not _is_too_small(tally.rows.reshape(2, 2).sum(axis=1))
     ]
     return {
         "demographic_parity_ratio": demographic_parity_ratio(matrices),

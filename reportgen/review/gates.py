@@ -110,7 +110,7 @@ def _judge_change(
     if where and outcome["status"] == "failed" and outcome["compared"] is not None:
         unit, sides = declaration(gate.figure.metric).unit, [before[where], figures[where]]
         then, now = (numbers.number(side.value, unit, sides) for side in sides)
-        clauses.insert(0, f"it went from {then} to {now}")
+        clauses.insert(0, f"{'the worst' if len(changes) > 1 else 'it'} went from {then} to {now}")
     if many_tests and independent:
         clauses.append(f"the interval is widened to hold for all {len(changes):,} at once")
     return outcome | {"reason": "; ".join(filter(None, clauses)) or None}

@@ -261,7 +261,7 @@ def test_a_slice_that_fails_a_change_gate_is_given_before_and_after(tmp_path):
         (rows.query("region == 'South' and label == 1").score >= 0.5).mean()
         for rows in (before, after)
     )
-    assert judged.reason.startswith(f"it went from {then:.0%} to {now:.0%}")
+    assert judged.reason.startswith(f"the worst went from {then:.0%} to {now:.0%}")
 
 
 def test_a_value_in_brackets_without_its_column_is_told_the_column():

@@ -64,7 +64,7 @@ def heat_map(cells: Sequence[Cell], names: Sequence[str]) -> Sheet:
     sheet.segments([[(left, y), (left + across, y)] for _, y in edges], GRID)
     if width >= _NARROWEST_NUMBERED_CELL:
         for cell in cells:
-            if percent := round(100 * cell.share):
+            if percent := min(round(100 * cell.share), 99 if cell.share < 1 else 100):
                 colour = WHITE if _step(cell) >= _FIRST_DARK_SHADE else INK
                 x, y = columns[cell.predicted], rows[cell.actual]
                 sheet.text(x, y, str(percent), "center", colour, 7.3)

@@ -21,7 +21,10 @@ from reportgen.wording.numbers import counted, number, percent, value
 MATTERS = {"roc_auc": 0.05, "accuracy": 0.1, "recall": 0.1, "fpr": 0.1}
 
 
-@check("Is every slice free of a large and clear excess of errors?")
+@check(
+    f"Does every slice keep up with the rest, to within chance, {MATTERS['roc_auc']} in AUC "
+    f"or {100 * MATTERS['recall']:g} points in a rate?"
+)
 def slice_gap(results: Results) -> Outcome:
     slicings = results.models[0].slices
     if not slicings:
