@@ -17,9 +17,11 @@ ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "idx", "rowid", "rownames
 LAST_ID_WORDS = {"no", "nr", "num", "number", "row", "ref", "code"}
 PERSON_ID = re.compile(
     r"(user|customer|patient|client|account|person|member|employee|subject|student|applicant"
-    r"|application|borrower|loan)(id|uuid|key|no|nr|num|number)|email(address)?|mrn|ssn"
+    r"|application|borrower|loan)(id|uuid|key|no|nr|num|number)|mrn|ssn"
 )
-PERSON_NAME = re.compile(r"(user|customer|patient|client|employee|student|first|last|full|sur)name")
+PERSON_NAME = re.compile(
+    r"(user|customer|patient|client|employee|student|first|last|full|sur)name|email(address)?"
+)
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
 SAMPLE_ROWS = 100

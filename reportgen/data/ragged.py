@@ -8,10 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from reportgen.data.header import folded
+from reportgen.data.margins import TOTALS
 from reportgen.data.numbers import looks_like_number
 from reportgen.errors import InputError
 
-_A_NUMBER = "0"
+_A_HABIT = 3
+"""This many short rows, and no blank at the end of a whole one, show how the file was written."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ def with_ragged_rows(
     """
     width = len(layout.header)
     whole = [row for row in layout.sample if len(row) >= width]
-    kinds = [{_kind(row[at]) for row in whole} for at in range(width)]
+    columns = [_Usual.of([row[at] for row in whole]) for at in range(width)]
+    short = sum(1 < row.actual_columns < width for row in ragged)
+    drops_blanks = short >= _A_HABIT and "" not in columns[-1].words
     rows = []
     for before, row in enumerate(ragged):
         place = f"{name}, data row {row.number}"
@@ -48,9 +53,8 @@ def with_ragged_rows(
                 f"{place} has {len(cells)} cells, but the header has {width}. "
                 f"Put quotes around any value that contains {layout.separator!r}."
             )
-        if _may_have_shifted(cells, kinds, last_needed) and not (
-            is_at_end and _is_remark(cells, kinds)
-        ):
+        doubtful = not drops_blanks and _may_have_shifted(cells, columns, last_needed)
+        if doubtful and not _is_remark(cells[0], columns[0], is_at_end):
             raise InputError(
                 f"{place} has {len(cells)} cells, but the header has {width}, and which are "
                 f"missing cannot be told. Give each blank cell its {layout.separator!r}."
@@ -72,27 +76,58 @@ def _cells(line: str, separator: str, place: str) -> list[str]:
         raise InputError(f"{place} has a quotation mark that is never closed.") from None
 
 
-def _kind(cell: str) -> str:
-    """All numbers are alike, and other text is only like itself."""
-    return _A_NUMBER if looks_like_number(cell.strip()) else cell.strip()
+@dataclass(frozen=True)
+class _Usual:
+    """What a column's first rows hold."""
+
+    words: frozenset[str]
+    numbers: tuple[float, ...]
+    is_free_text: bool
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "_Usual":
+        read = [(cell.strip(), _number(cell)) for cell in cells]
+        words = frozenset(cell for cell, number in read if number is None)
+        numbers = tuple(number for _, number in read if number is not None)
+        return cls(words, numbers, len(words - {""}) > len(cells) / 2)
+
+    def suits(self, cell: str, in_size: bool) -> bool:
+        """Whether the cell is of its kind and, if asked, of about its size."""
+        number = _number(cell)
+        if number is None:
+            return cell in self.words or (bool(cell) and self.is_free_text)
+        if not self.numbers or (number % 1 and not any(each % 1 for each in self.numbers)):
+            return False
+        low, high = min(self.numbers), max(self.numbers)
+        return not in_size or low - 2 * (high - low) <= number <= high + 2 * (high - low)
 
 
-def _may_have_shifted(cells: list[str], kinds: Sequence[set[str]], last_needed: int) -> bool:
+def _number(cell: str) -> float | None:
+    """Near enough to tell which column a cell resembles."""
+    try:
+        return float(cell.replace(",", ".")) if looks_like_number(cell.strip()) else None
+    except ValueError:
+        return None
+
+
+def _may_have_shifted(cells: list[str], columns: Sequence[_Usual], last_needed: int) -> bool:
     """Whether the row's last cells would also suit later columns, as far back as a needed one."""
-    missing = len(kinds) - len(cells)
+    missing = len(columns) - len(cells)
     # A lone cell is a footnote or a row without an answer, and either is counted elsewhere.
     if missing <= 0 or len(cells) < 2:
         return False
-    for at in reversed(range(len(cells))):
-        kind, later = _kind(cells[at]), set().union(*kinds[at + 1 : at + 1 + missing])
-        is_new_text = kind not in kinds[at] | {_A_NUMBER, ""} and later - {_A_NUMBER, ""}
-        if not (kind in later or is_new_text):
+    for at, cell in reversed(list(enumerate(map(str.strip, cells)))):
+        # A cell that is at home where it stands takes more to be thought out of place.
+        at_home = columns[at].suits(cell, in_size=True)
+        if not any(later.suits(cell, at_home) for later in columns[at + 1 : at + 1 + missing]):
             return False
-        if kind and at <= last_needed:
+        # Remarks and ids that change places move no figure.
+        if cell and at <= last_needed and not columns[at].is_free_text:
             return True
     return False
 
 
-def _is_remark(cells: list[str], kinds: Sequence[set[str]]) -> bool:
-    """A total or a footnote starts with words that no row does."""
-    return _kind(cells[0]) not in kinds[0] | {_A_NUMBER}
+def _is_remark(first: str, column: _Usual, is_at_end: bool) -> bool:
+    """A total, or a footnote that starts with words that no row does."""
+    is_new_text = _number(first) is None and first.strip() not in column.words
+    return bool(TOTALS.fullmatch(folded(first).rstrip(":"))) or (is_at_end and is_new_text)

@@ -1,5 +1,6 @@
 """Which column plays which part, settled from the headers before any row is read."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from reportgen import limits
 from reportgen.data.dataset import SavedInputs
 from reportgen.data.header import Header, folded
-from reportgen.data.identifiers import is_person_id, names_people
+from reportgen.data.identifiers import is_person_id
 from reportgen.data.rules import Rule
 from reportgen.errors import InputError, listed
 from reportgen.settings import Settings
@@ -118,9 +119,15 @@ def assign_roles(
     roles = replace(roles, class_scores=_prefixed(settings.class_scores, roles, header))
     roles = _with_features(roles, spelt(settings.features), train)
     if not {"group", "count"} & design.keys():
-        roles = replace(roles, ungrouped=next(filter(is_person_id, header.names), None))
+        roles = replace(roles, ungrouped=_person_id(header))
     _check(roles, header.place)
     return roles
+
+
+def _person_id(header: Header) -> str | None:
+    """Nobody asked for this column, so one that a join has doubled is passed over."""
+    uses = Counter(map(folded, header.names))
+    return next((n for n in header.names if is_person_id(n) and uses[folded(n)] == 1), None)
 
 
 def _only_in(train: Header | None, header: Header, name: str) -> bool:
@@ -181,11 +188,6 @@ def _check(roles: Roles, place: str) -> None:
         raise InputError(
             f'"{roles.design["group"]}" is the --group column, so it cannot also hold weights, '
             "counts or a model's answers."
-        )
-    if person := next(filter(names_people, roles.slices), None):
-        raise InputError(
-            f'--slice "{person}" seems to identify people, and a report must not name them. '
-            "Give it as --group, or rename it if it holds kinds of case."
         )
     if len(roles.needed) > limits.COLUMNS:
         raise InputError(

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.data.identifiers import is_row_id
+from reportgen.data.identifiers import is_person_id, is_row_id, names_people
 from reportgen.data.kinds import Typed, categories, typed
 from reportgen.data.labels import read_labels
 from reportgen.data.numbers import EXACT_INTEGERS
 from reportgen.data.table import Table
 from reportgen.errors import InputError
 
+FEW_KINDS = 5
 NAMED_AS = {"date": pa.date32(), "boolean": pa.bool_()}
 
 
@@ -23,6 +24,12 @@ def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
             "report must not name rows. Slice by a column that groups them."
         )
     column = table.column(name)
+    # A column called "email" may only say whether there is one.
+    if is_person_id(name) or (names_people(name) and len(read_labels(column).keys) > FEW_KINDS):
+        raise InputError(
+            f'--slice "{name}" seems to identify people, and a report must not name them. '
+            "Give it as --group, or rename it if it holds kinds of case."
+        )
     found = typed(column, date_format)
     if found.values.isna().all():
         # With no number beside it, NA is a name such as North America's.

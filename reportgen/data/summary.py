@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen.data.classes import Classes
 from reportgen.data.features import FeatureSet
+from reportgen.data.numbers import GAPS
 from reportgen.data.roles import Roles
 from reportgen.data.rows import Rows
+from reportgen.data.table import distinct
 from reportgen.data.times import period
 from reportgen.errors import listed
 from reportgen.predictions import Codes
@@ -65,6 +65,9 @@ def summarise(
 def _ungrouped(name: str | None, rows: Rows) -> Ungrouped | None:
     if name is None:
         return None
-    ids = rows.selection.table.column(name).values.drop_null()
-    distinct = 0 if pa.types.is_null(ids.type) else pc.count_distinct(ids).as_py()
-    return Ungrouped(name=name, rows=len(ids), distinct=distinct)
+    codes, values = distinct(rows.selection.table.column(name).values)
+    sizes = np.bincount(codes[codes >= 0], minlength=len(values))
+    # A word for a gap matters only if it is among the commonest values.
+    commonest = np.argsort(sizes)[-len(GAPS) :]
+    sizes[[at for at in commonest if str(values[at].as_py()).strip().lower() in GAPS]] = 0
+    return Ungrouped(name=name, rows=int(sizes.sum()), distinct=int(np.count_nonzero(sizes)))

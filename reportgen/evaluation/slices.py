@@ -85,14 +85,17 @@ def parity(by_slice: dict[str, Tally]) -> Figures:
     """A few blank cells are no group of people, and are left out."""
     if not by_slice:
         return {}
-    matrices = [
-        tally
-        for name, tally in by_slice.items()
-        if name != MISSING or not _is_too_small(tally.rows.reshape(2, 2).sum(axis=1))
-    ]
+    named = [tally for name, tally in by_slice.items() if name != MISSING]
+    blank = [by_slice[MISSING]] if MISSING in by_slice else []
+    class_rows = sum((tally.rows.reshape(2, 2).sum(axis=1) for tally in blank), np.zeros(2))
     return {
-        "demographic_parity_ratio": demographic_parity_ratio(matrices),
-        "equalized_odds_difference": equalized_odds_difference(matrices),
+        # The share flagged needs no rows of either class.
+        "demographic_parity_ratio": demographic_parity_ratio(
+            named if class_rows.sum() < LEAST_ROWS else named + blank
+        ),
+        "equalized_odds_difference": equalized_odds_difference(
+            named if _is_too_small(class_rows) else named + blank
+        ),
     }
 
 

@@ -20,7 +20,7 @@ def known_words(estimator: Any) -> frozenset[str] | None:
 
 
 def text_categories(estimator: Any) -> dict[str, frozenset[str]]:
-    """By column, the text categories of the encoder that the column goes straight to."""
+    """By column, the text that the encoder which it goes straight to knows, or its imputer."""
     found: dict[str, frozenset[str]] = {}
     for part in filter(_is_model, _contents(estimator, {})):
         steps = [step for _, step in getattr(part, "steps", [("", part)])]
@@ -29,9 +29,11 @@ def text_categories(estimator: Any) -> dict[str, frozenset[str]]:
         names = getattr(steps[0], "feature_names_in_", ())
         lists = getattr(first, "categories_", ())
         if len(names) == len(lists):
+            marks = (getattr(step, "missing_values", None) for step in steps)
+            gaps = {mark for mark in marks if isinstance(mark, str)}
             for name, categories in zip(names, lists, strict=True):
                 if words := {str(each) for each in categories if isinstance(each, str)}:
-                    found[name] = found.get(name, frozenset()) | words
+                    found[name] = found.get(name, frozenset()) | words | gaps
     return found
 
 

@@ -1,5 +1,6 @@
 """Compiling the package's templates takes longer than a small audit, so it is done once."""
 
+import pickle
 import sys
 from contextlib import suppress
 from importlib.util import cache_from_source, find_spec
@@ -22,6 +23,11 @@ class TemplateBytecode(jinja2.FileSystemBytecodeCache):
 
     def get_source_checksum(self, source: str) -> str:
         return super().get_source_checksum(f"{self._compiler} {source}")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        # Jinja compiles afresh for a damaged body, but not for a damaged head.
+        with suppress(pickle.UnpicklingError, EOFError):
+            super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         if not sys.dont_write_bytecode:

@@ -14,7 +14,7 @@ from reportgen.render.overrides import BUILT_IN
 _HEAD = "head"
 """Under this prefix, a partial ends with its declaration."""
 
-_UP_TO_DECLARATION = re.compile(r".*?\{% set section = .*?%\}", re.DOTALL)
+_UP_TO_DECLARATION = re.compile(r".*?\{%[-+]?\s*set\s+section\s*=.*?%\}", re.DOTALL)
 
 
 @dataclass(frozen=True)

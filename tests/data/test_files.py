@@ -288,6 +288,11 @@ def test_a_short_row_that_may_have_lost_a_cell_in_its_middle_is_named(refusal, c
         "y,s,note\n0,0.1,a\n1,0.9\n0,0.2,b\n",
         "y,s,ward,age,mass\n0,0.1,A,50,70\n1,0.9,B,61\n0,0.2,B,40,80\n",
         "y,s,age\n0,0.1,50\n1,0.9,61\n0,0.2,40\nTotal,1.2\n",
+        "a,y,s\n50,0,0.1\n61,1,0.9\n40,0,0.2\nTotal,1\n,,\n",
+        "y,s,age\n0,0.1,50\n1,0.9\n0,0.2,40\n",
+        "s,a,y\n0.1,3.5,0\n0.5,7.25\n0.9,1.5,1\n0.2,2,0\n",
+        "y,s,user_id,note\n0,0.1,U1,late\n1,0.9,U2\n0,0.2,U3,paid twice\n",
+        "y,s,rival\n0,0.1\n1,0.9\n0,0.2\n,0.5,0.1\n,0.4,0.9\n",
     ],
 )
 def test_a_short_row_is_read_where_no_needed_cell_can_have_moved(read, content):

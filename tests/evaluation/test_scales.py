@@ -85,6 +85,13 @@ def test_a_few_blank_cells_do_not_decide_parity():
     assert results.verdict == "pass"
 
 
+def test_many_blank_cells_count_for_parity_however_few_are_positive():
+    frame = table().assign(sex=np.resize(["f", "m"], 1_000))
+    frame.loc[frame.score.nsmallest(40).index, ["sex", "label"]] = None, 0
+    [gate] = scored(frame, slices="sex", gates="demographic_parity_ratio[sex] >= 0.8").gates
+    assert (gate.status, gate.compared) == ("failed", 0)
+
+
 def test_a_paired_difference_is_as_sharp_as_a_bootstrap_over_patients():
     """Each patient has an eye of each class, and the rival's error is the same in both."""
     rng, patients = np.random.default_rng(0), 150

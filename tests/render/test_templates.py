@@ -65,6 +65,11 @@ def test_a_section_that_does_not_apply_is_not_run_and_the_methods_say_why(render
     assert "Folds: there are none." in words(page)
 
 
+def test_a_declaration_may_be_spaced_in_any_way(render):
+    page = render({"sections/_ours.html": '{%-set  section={"place": 1, "heading": "Ours"}-%}'})
+    assert headings(page)[0] == ("1", "Ours")
+
+
 def test_an_override_may_move_and_rename_its_section(render):
     page = render({"sections/glossary.html": '{% set section = dict(place=1, heading="Words") %}'})
     assert headings(page)[0] == ("1", "Words")
@@ -178,6 +183,9 @@ def test_compiled_templates_are_kept_as_bytecode_is_and_give_the_same_page(docum
         kept.append({path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.jinja")})
     assert not kept[0]
     assert kept[1] and kept[1] == kept[2]
+    for path in kept[1]:
+        path.write_bytes(path.read_bytes()[:20])
+    subprocess.run(command, cwd=tmp_path, env=os.environ | bytecode, check=True)
 
 
 def test_the_manual_names_every_template():

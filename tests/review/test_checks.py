@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -460,3 +461,25 @@ def test_missing_classes_are_named_in_the_right_number(kept, words):
     frame = classes_table([1, 1, 1, 1])
     finding = entry(by_class(frame[frame.label < kept]).findings, "missing_class")
     assert words in f"{finding.title}. {finding.message}"
+
+
+@pytest.mark.parametrize("kind", ["category", "string", object])
+def test_repeated_people_are_counted_whatever_their_type_and_without_gaps(kind):
+    ids = pd.Series([f"U{row // 2}" if row < 400 else "NA" for row in range(1_000)], dtype=kind)
+    message = entry(scored(table().assign(user_id=ids)).findings, "repeated_entities").message
+    assert message.startswith("400 rows hold only 200 distinct values")
+
+
+def test_columns_that_only_sound_personal_get_in_nobodys_way():
+    frame = table().assign(email=np.resize(["yes", "no"], 1_000), user_id=range(1_000))
+    doubled = pd.concat([frame, frame[["user_id"]]], axis=1)
+    assert not alarms(scored(doubled, slices="email"))
+
+
+def test_the_mark_that_an_imputer_fills_is_no_unseen_category():
+    frame = regions(1_000).replace({"region": {"n": "?"}})
+    imputer = SimpleImputer(missing_values="?", strategy="most_frequent")
+    columns = make_column_transformer((make_pipeline(imputer, OneHotEncoder()), ["region"]))
+    model = make_pipeline(columns, LogisticRegression()).fit(frame[["region"]], frame.label)
+    results = reportgen.audit(frame, target="label", models={"saved": model})
+    assert entry(results.checks, "unseen_categories").status == "passed"

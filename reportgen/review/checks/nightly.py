@@ -1,7 +1,7 @@
 """Checks against the recent runs of a history, for what unattended jobs get wrong."""
 
 import math
-from datetime import timedelta
+from datetime import time, timedelta
 from itertools import takewhile
 from statistics import NormalDist, median, median_low
 
@@ -55,10 +55,14 @@ def stale_data(results: Results) -> Outcome:
         )
 
     newest, rows = newest_row(results), results.split.test.rows
+    today = results.provenance.created.date()
 
     def had_it_all(run: Run) -> bool:
+        if newest is None or run.newest is None:
+            return False
         # With dates alone, or late labels, rows can arrive while the latest time stays.
-        return bool(newest and run.newest and newest <= run.newest and rows <= run.rows)
+        same_day = newest.time() == time.min and run.created.date() == today
+        return newest <= run.newest and rows <= run.rows and not same_day
 
     same = list(takewhile(lambda run: is_same(run) or had_it_all(run), reversed(earlier)))
     if not same:
