@@ -204,7 +204,7 @@ def fit_problem(results: Results) -> Outcome:
 def outperformed(results: Results) -> Outcome:
     compared = [(m.info.name, m.comparison) for m in results.models if m.comparison]
     if not compared:
-        return NotRun("there is no other model to compare it with")
+        return NotRun("there is no other model")
     if not any(comparison.basis for _, comparison in compared):
         return NotRun("it has no defined figure in common with the other models")
     better = [
