@@ -33,7 +33,8 @@ def read(pdf):
 
 @cache
 def page_texts(pdf):
-    return [page.extract_text() for page in read(pdf).pages]
+    # On a machine that lacks a glyph, pypdf reads that font's two-byte codes as two characters.
+    return [page.extract_text().replace("\0", "") for page in read(pdf).pages]
 
 
 @cache
