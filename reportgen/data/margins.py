@@ -11,7 +11,7 @@ from reportgen.data.numbers import GAPS, looks_like_number
 from reportgen.data.table import Mask, mask
 
 EDGE_ROWS = 10
-TOTALS = re.compile(
+_TOTALS = re.compile(
     r"((grand |sub-?)?totals?|sum|summe|gesamt|mean|average|median|overall)( \(.*\))?"
 )
 
@@ -44,6 +44,10 @@ def margin_rows(columns: dict[str, pa.ChunkedArray], target: str) -> Mask:
     return margins
 
 
+def names_a_total(cell: str) -> bool:
+    return bool(_TOTALS.fullmatch(folded(cell).rstrip(":")))
+
+
 def _filled(columns: dict[str, pa.ChunkedArray], row: int) -> dict[str, str]:
     cells = {name: values[row].as_py() for name, values in columns.items()}
     return {name: cell for name, cell in cells.items() if cell and cell.strip()}
@@ -62,7 +66,7 @@ def _is_total(columns: dict[str, pa.ChunkedArray], target: str, row: int) -> boo
     [(name, word)] = words.items()
     if name == target and name != next(iter(cells)):
         return False
-    return bool(TOTALS.fullmatch(folded(word).rstrip(":"))) and _occurs_once(columns[name], word)
+    return names_a_total(word) and _occurs_once(columns[name], word)
 
 
 def _is_note(columns: dict[str, pa.ChunkedArray], row: int) -> bool:

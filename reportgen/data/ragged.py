@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from reportgen.data.header import folded
-from reportgen.data.margins import TOTALS
+from reportgen.data.margins import names_a_total
 from reportgen.data.numbers import looks_like_number
 from reportgen.errors import InputError
 
@@ -81,24 +80,27 @@ class _Usual:
     """What a column's first rows hold."""
 
     words: frozenset[str]
-    numbers: tuple[float, ...]
+    span: tuple[float, float] | None
+    has_fractions: bool
     is_free_text: bool
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "_Usual":
         read = [(cell.strip(), _number(cell)) for cell in cells]
         words = frozenset(cell for cell, number in read if number is None)
-        numbers = tuple(number for _, number in read if number is not None)
-        return cls(words, numbers, len(words - {""}) > len(cells) / 2)
+        numbers = [number for _, number in read if number is not None]
+        span = (min(numbers), max(numbers)) if numbers else None
+        has_fractions = any(number % 1 for number in numbers)
+        return cls(words, span, has_fractions, len(words - {""}) > len(cells) / 2)
 
     def suits(self, cell: str, in_size: bool) -> bool:
         """Whether the cell is of its kind and, if asked, of about its size."""
         number = _number(cell)
         if number is None:
             return cell in self.words or (bool(cell) and self.is_free_text)
-        if not self.numbers or (number % 1 and not any(each % 1 for each in self.numbers)):
+        if self.span is None or (number % 1 and not self.has_fractions):
             return False
-        low, high = min(self.numbers), max(self.numbers)
+        low, high = self.span
         return not in_size or low - 2 * (high - low) <= number <= high + 2 * (high - low)
 
 
@@ -130,4 +132,4 @@ def _may_have_shifted(cells: list[str], columns: Sequence[_Usual], last_needed: 
 def _is_remark(first: str, column: _Usual, is_at_end: bool) -> bool:
     """A total, or a footnote that starts with words that no row does."""
     is_new_text = _number(first) is None and first.strip() not in column.words
-    return bool(TOTALS.fullmatch(folded(first).rstrip(":"))) or (is_at_end and is_new_text)
+    return names_a_total(first) or (is_at_end and is_new_text)

@@ -35,8 +35,10 @@ def cut_slices(dataset: Dataset) -> tuple[Cut, ...]:
             f'"{widest.column}" has the most: slice by a coarser column.'
         )
     for cut in cuts:
+        if len(cut.names) <= MOST_VALUES:
+            continue
         sizes = np.bincount(cut.codes, dataset.count)
-        if len(cut.names) > MOST_VALUES and sizes[sizes <= 2].sum() > sizes.sum() / 2:
+        if sizes[sizes <= 2].sum() > sizes.sum() / 2:
             raise InputError(
                 f'--slice "{cut.column}" leaves most rows alone or in pairs, so the report would '
                 "show their outcomes. Slice by a coarser column."

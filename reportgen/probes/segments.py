@@ -54,19 +54,20 @@ def probe_segments(
     rules = _search(options, columns, search, excess[search], sample.take(search).tally.weight)
 
     tally = sample.take(confirm).tally
+    own = None if expected is None else expected[confirm]
     confirmed = []
     for rule in rules:
         inside = _inside(rule, columns, confirm)
-        own = None if expected is None else expected[confirm]
         words, withheld = rule_text(rule, dataset, test.rows)
         segment = _confirm(words, inside, wrong[confirm], own, tally, len(rules))
-        if segment and (shifted := _shifted(test, sample, confirm[~inside])):
+        if segment is None:
+            continue
+        if shifted := _shifted(test, sample, confirm[~inside]):
             # It must be more than the error in the general level of the probabilities.
             fair = _chance_of_error(shifted.take(confirm), decisions[places][confirm])
             if not _confirm(words, inside, wrong[confirm], fair, tally, len(rules)):
                 continue
-        if segment:
-            confirmed.append(segment.model_copy(update={"withheld": withheld}))
+        confirmed.append(segment.model_copy(update={"withheld": withheld}))
     return SegmentSearch(
         against="other_rows" if expected is None else "probabilities",
         features=len(features),
