@@ -19,8 +19,8 @@ from reportgen.results.audit import Provenance
 from reportgen.results.data import DataSummary
 from reportgen.results.model import ModelInfo
 from reportgen.settings import ModelSettings, Settings
-from reportgen.stats.disclosure import WITHHELD
 from reportgen.stats.resampling import RESAMPLES
+from reportgen.wording.prose import WITHHELD
 
 # These say where and how the run happened. They change no figure, and may hold private paths.
 _UNRECORDED = {"out", "formats", "template", "jobs", "cluster", "trust", "root"}

@@ -12,6 +12,7 @@ from reportgen.logs import logging_from
 from reportgen.progress import Progress, silent
 from reportgen.results.audit import Results
 from reportgen.results.gates import Gate
+from reportgen.results.review import Finding
 from reportgen.wording import numbers
 
 MOST_FINDINGS = 5
@@ -70,7 +71,7 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
         lines += [*compared, ""]
     counting = [finding for finding in results.findings if finding.accepted is None]
     if counting:
-        lines += [f"{f.severity.capitalize()}: {f.title}" for f in counting[:MOST_FINDINGS]]
+        lines += map(_finding_line, counting[:MOST_FINDINGS])
         more = len(counting) - MOST_FINDINGS
         lines += [f"The report has {more} more.", ""] if more > 0 else [""]
     if results.baseline is not None:
@@ -95,7 +96,7 @@ def print_failure(results: Results, paths: Sequence[Path], pdf_failure: Exceptio
     ]
     lines += map(_gate_line, failed)
     serious = [f for f in results.findings if f.accepted is None and f.severity != "note"]
-    lines += [f"{f.severity.capitalize()}: {f.title}" for f in serious[:MOST_FINDINGS]]
+    lines += map(_finding_line, serious[:MOST_FINDINGS])
     readable = (path for name in READABLE for path in paths if path.name == name)
     document = next(readable, paths[0])
     lines.append(f"See {document.absolute()}")
@@ -116,6 +117,10 @@ def print_unguarded(results: Results) -> None:
             "class. If the model was renamed, give it its old name, or give --baseline."
         )
         print(harmless([warning]), file=sys.stderr)
+
+
+def _finding_line(finding: Finding) -> str:
+    return f"{finding.severity.capitalize()}: {finding.title}"
 
 
 def _gate_line(gate: Gate) -> str:

@@ -14,6 +14,7 @@ from reportgen.data.labels import NUMBER, known_pair, match, read_labels
 from reportgen.data.numbers import EXACT_INTEGERS, as_printed, read_numbers
 from reportgen.data.table import Column, Mask, is_number
 from reportgen.errors import InputError
+from reportgen.wording.prose import WITHHELD
 
 ORDERINGS: dict[str, Callable[[Any, Any], Mask]] = {
     "<": operator.lt,
@@ -38,7 +39,7 @@ class Rule:
 
     @property
     def withheld(self) -> str:
-        return f"{self.column} {self.operator} (withheld)"
+        return f"{self.column} {self.operator} {WITHHELD}"
 
 
 def parse_rule(text: str) -> Rule:

@@ -38,7 +38,7 @@ class Opened:
     fetch: Callable[[Sequence[int]], list[pa.ChunkedArray]]
     """Reads the columns at these positions."""
     style: Style = Style()
-    notes: Sequence[str] = ()
+    notes: tuple[str, ...] = ()
     first_row: int | None = None
     """The number that a spreadsheet shows beside the first row under the header."""
 

@@ -10,7 +10,8 @@ from reportgen.models.encoding import Encoder
 from reportgen.models.tables import Arrays, Table
 from reportgen.predictions import Codes
 from reportgen.results.model import Coefficient, Features
-from reportgen.stats.disclosure import WITHHELD, lists_entities
+from reportgen.stats.disclosure import lists_entities
+from reportgen.wording.prose import WITHHELD
 
 MOST_COEFFICIENTS = 200
 LEAST_TO_NAME = 10

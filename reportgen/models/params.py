@@ -9,6 +9,7 @@ from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.models.import_paths import library_of
 from reportgen.models.labels import code_of
 from reportgen.models.problems import gist, shareable
+from reportgen.wording.prose import WITHHELD
 
 ByClass = dict[str, int | dict[int, float]]
 """Parameters that name a class or weigh the classes, with class codes in place of labels."""
@@ -146,9 +147,9 @@ def describe_params(estimator: Any) -> dict[str, str]:
 def _shown(key: str, value: object) -> str:
     """A model that calls a service may hold its credentials, also in a step of a pipeline."""
     if re.fullmatch(SECRET, key):
-        return "(withheld)"
+        return WITHHELD
     text = value if isinstance(value, str) else repr(value)
-    return shareable(re.sub(rf"""\b({SECRET}'?(?:=|: ))(['"]).*?\2""", r"\1(withheld)", text))
+    return shareable(re.sub(rf"""\b({SECRET}'?(?:=|: ))(['"]).*?\2""", rf"\1{WITHHELD}", text))
 
 
 def _bare() -> None:

@@ -11,12 +11,12 @@ from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import values
 from reportgen.results.data import Feature
 from reportgen.stats.disclosure import (
-    WITHHELD,
     holds_serial_number,
     lists_entities,
     numbers_entities,
 )
 from reportgen.stats.tally import Mask
+from reportgen.wording.prose import WITHHELD
 
 BANDS = 10
 MOST_CATEGORIES = 20

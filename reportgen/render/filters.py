@@ -29,6 +29,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     numbers.significant,
     numbers.value,
     prose.curled,
+    prose.joint_before,
     prose.lower_first,
     prose.opening,
     prose.setting,

@@ -7,7 +7,6 @@ import numpy as np
 
 from reportgen.predictions import Codes, Floats
 
-WITHHELD = "(withheld)"
 MOST_CATEGORIES = 20
 """A column with more values lists people, accounts or things rather than kinds of them."""
 MOST_NUMBERED = 5

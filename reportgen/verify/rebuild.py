@@ -12,6 +12,7 @@ from reportgen.results.audit import Results
 from reportgen.settings import ModelSettings, Settings
 from reportgen.verify.locate import Places, locate_files, locate_table
 from reportgen.verify.parameters import check_parameters
+from reportgen.wording.prose import WITHHELD
 
 REPEATED = frozenset(
     {
@@ -131,7 +132,7 @@ def _rules(recorded: tuple[str, ...], audit: Settings | None) -> tuple[str, ...]
         rule = next((rule for rule in unused if text in (rule.withheld, rule.text)), None)
         if rule is not None:
             unused.remove(rule)
-        elif text.endswith(" (withheld)"):
+        elif text.endswith(f" {WITHHELD}"):
             raise InputError(
                 f'The report withholds the value of the rule "{text}". Give --audit the audit '
                 "file that holds that rule."

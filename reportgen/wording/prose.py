@@ -2,6 +2,10 @@
 
 import json
 import re
+from typing import Any
+
+WITHHELD = "(withheld)"
+"""Stands for an id or a secret. `verify` knows a stored row rule with one by this word."""
 
 
 def setting(value: object) -> str:
@@ -18,6 +22,13 @@ def lower_first(label: str) -> str:
     """A label within a sentence. Initials and the names of people keep their capitals."""
     keeps = re.match(r"\w[A-Z\d]|Brier|Cohen|Gini|Kolmogorov|Matthews|McNemar", label)
     return label if keeps else label[:1].lower() + label[1:]
+
+
+def joint_before(loop: Any, word: str = "and", more: bool = False) -> str:
+    """What a template's loop puts before an item of "a, b and c". `more` if the list is cut."""
+    if loop.first:
+        return ""
+    return f" {word} " if loop.last and not more else ", "
 
 
 def opening(text: str, most: int) -> str:

@@ -2,6 +2,7 @@
 
 from reportgen.errors import listed
 from reportgen.results.audit import Results
+from reportgen.results.review import Severity
 from reportgen.review.check import (
     ENOUGH_OF_A_CLASS,
     ONE_CLASS,
@@ -32,7 +33,7 @@ def excluded_rows(results: Results) -> Outcome:
     if all(exclusion.kind == "not_data" for exclusion in unusable):
         advice = "Nothing, if these are totals, units or notes and not cases."
     return Found(
-        "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note",
+        _by_share_of_rows(share),
         f"{counted(rows, 'row')} could not be used",
         f"The figures leave out {percent(share)} of the {whose}rows: {reasons}.",
         advice,
@@ -74,7 +75,7 @@ def unseen_categories(results: Results) -> Outcome:
         f" There are more in {listed([each.column for each in found[1:]], 3)}." if found[1:] else ""
     )
     return Found(
-        "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note",
+        _by_share_of_rows(share),
         "The model is given categories that it never saw",
         f'In "{found[0].column}", that is so for {counted(found[0].rows, "row")} '
         f"({percent(share)}), whose value the model cannot use.{others}",
@@ -159,3 +160,7 @@ def class_imbalance(results: Results) -> Outcome:
         "Judge the model by recall and precision, not by accuracy.",
         {"commonest_share": share, "accuracy": accuracy.value or 0.0},
     )
+
+
+def _by_share_of_rows(share: float) -> Severity:
+    return "critical" if share >= 0.5 else "warning" if share >= 0.05 else "note"
