@@ -66,6 +66,12 @@ def test_help_is_grouped_and_has_examples(command):
     assert command("--version").out == f"reportgen {reportgen.__version__}\n"
 
 
+@pytest.mark.parametrize("name", ["run", "verify", "schedule"])
+def test_help_shows_no_value_after_a_switch(command, name):
+    [line] = [line for line in command(name, "--help").out.splitlines() if "--trust" in line]
+    assert "bool" not in line.lower()
+
+
 def test_every_setting_has_a_flag_or_a_table_and_is_documented():
     flags = set(inspect.signature(run).parameters) | {"data", "models"}
     tables = {"class_names", "accept", "about"}

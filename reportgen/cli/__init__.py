@@ -10,6 +10,7 @@ import typer
 from reportgen import __version__
 from reportgen.cli import demo, render, run, schedule, verify
 from reportgen.cli.messages import WarningPrinter, discreet, print_crash, print_error
+from reportgen.cli.options import NO_VALUE
 from reportgen.errors import InputError
 
 # Typer exports no name for it, and takes it from Click or from its own copy, by version.
@@ -40,7 +41,13 @@ def _print_version(asked: bool) -> None:
 def _options(
     version: Annotated[
         bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+        typer.Option(
+            "--version",
+            metavar=NO_VALUE,
+            callback=_print_version,
+            is_eager=True,
+            help="Show the version.",
+        ),
     ] = False,
 ) -> None:
     pass

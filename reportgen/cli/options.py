@@ -5,9 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
+NO_VALUE = ""
+"""The metavar of a switch. Typer would show <bool>, as if the switch took a value."""
+
 
 def _group(panel: str) -> Any:
-    def option(flag: str, metavar: str | None, text: str) -> Any:
+    def option(flag: str, metavar: str, text: str) -> Any:
         return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
 
     return option
@@ -32,4 +35,4 @@ Paper = Annotated[str | None, output("--paper", "SIZE", "A4 (the default) or Let
 Template = Annotated[
     Path | None, output("--template", "FOLDER", "Templates that override the built-in ones.")
 ]
-Quiet = Annotated[bool, running("--quiet", None, "Print only failures.")]
+Quiet = Annotated[bool, running("--quiet", NO_VALUE, "Print only failures.")]

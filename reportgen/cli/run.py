@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reportgen.cli.options import (
+    NO_VALUE,
     Formats,
     Paper,
     Quiet,
@@ -105,7 +106,7 @@ def run(
         int | None, splits("--repeats", "N", "Repeats of the cross-validation. Default: 1.")
     ] = None,
     shuffle: Annotated[
-        bool | None, splits("--shuffle/--no-shuffle", None, "Shuffle the folds. Default: yes.")
+        bool | None, splits("--shuffle/--no-shuffle", NO_VALUE, "Shuffle the folds. Default: yes.")
     ] = None,
     seed: Annotated[
         int | None, splits("--seed", "N", "For splits, fits and resampling. Default: 0.")
@@ -127,7 +128,8 @@ def run(
         Texts, analysis("--slice", "COLUMN", "Break the results down by this column.")
     ] = None,
     learning_curve: Annotated[
-        bool | None, analysis("--learning-curve", None, "Add a learning curve; costs extra fits.")
+        bool | None,
+        analysis("--learning-curve", NO_VALUE, "Add a learning curve; costs extra fits."),
     ] = None,
     gates: Annotated[
         Texts, review("--gate", "RULE", 'Exit with 3 unless it holds, as in "roc_auc >= 0.8".')
@@ -139,7 +141,7 @@ def run(
         Path | None, review("--history", "FOLDER", "Keep every run here, with trends.")
     ] = None,
     new_baseline: Annotated[
-        bool, review("--new-baseline", None, "Accept this run as the history's baseline.")
+        bool, review("--new-baseline", NO_VALUE, "Accept this run as the history's baseline.")
     ] = False,
     out: Annotated[Path | None, output("--out", "FOLDER", "Default: report.")] = None,
     formats: Formats = None,
@@ -153,16 +155,17 @@ def run(
         Text, running("--cluster", "ADDRESS", "Send the fits to this Dask scheduler.")
     ] = None,
     trust: Annotated[
-        bool, running("--trust", None, "Allow what can run code, such as a pickled model.")
+        bool, running("--trust", NO_VALUE, "Allow what can run code, such as a pickled model.")
     ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Audit a model or its predictions, and write the report.
 
-    A flag overrides the audit file. Repeat --model, --score, --feature, --drop, --slice, --keep,
-    --threshold or --gate to give several.
-    Display names of classes, accepted findings, and the model card with its sign-off need an
-    audit file.
+    A flag overrides the audit file. Only that file can hold display names of
+    classes, accepted findings, and the model card with its sign-off.
+
+    Repeat --model, --score, --feature, --drop, --slice, --keep, --threshold or
+    --gate to give several.
 
     Exits with 3 if a gate fails, and with 2 if the input is wrong.
     """

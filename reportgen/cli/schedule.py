@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from reportgen.cli.options import NO_VALUE
 from reportgen.errors import InputError
 
 EXAMPLES = """Examples:
@@ -47,7 +48,10 @@ def schedule(
         ),
     ] = None,
     trust: Annotated[
-        bool, typer.Option("--trust", help="Let the job run code, such as a pickled model.")
+        bool,
+        typer.Option(
+            "--trust", metavar=NO_VALUE, help="Let the job run code, such as a pickled model."
+        ),
     ] = False,
 ) -> None:
     """Print a cron, systemd or GitHub Actions entry that runs an audit daily.

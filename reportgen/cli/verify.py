@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reportgen.cli.messages import harmless
+from reportgen.cli.options import NO_VALUE
 from reportgen.errors import InputError
 
 EXAMPLES = """Examples:
@@ -42,7 +43,10 @@ def verify(
         typer.Option(metavar="FOLDER", help="The templates, if the report was made with any."),
     ] = None,
     trust: Annotated[
-        bool, typer.Option("--trust", help="Let the report run code, such as a pickled model.")
+        bool,
+        typer.Option(
+            "--trust", metavar=NO_VALUE, help="Let the report run code, such as a pickled model."
+        ),
     ] = False,
 ) -> None:
     """Recompute a report from its inputs, and name what differs.

@@ -56,7 +56,7 @@ def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame
         cause = _without_secrets(str(getattr(error, "orig", None) or error), url, sql)
         place = name if file else f"the {name}"
         if "password" in cause and url.password is None:
-            cause += f" Put the password in {PASSWORD_VARIABLE}."
+            cause = f"{cause.rstrip('.')}. Put the password in {PASSWORD_VARIABLE}."
         raise InputError(f"The query on {place} failed: {cause}") from None
 
 
