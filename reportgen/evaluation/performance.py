@@ -12,7 +12,7 @@ from reportgen.predictions import Candidate, Predictions
 from reportgen.results.estimate import Figures
 from reportgen.results.performance import Calibration, ModelResults, OperatingPoint, Ranking
 from reportgen.stats import curves
-from reportgen.stats.calibration import reliability
+from reportgen.stats.calibration import LOSS_CLIP, reliability
 from reportgen.stats.judged import Judged, judge
 from reportgen.stats.measure import measure
 from reportgen.stats.table import sort_scores
@@ -84,4 +84,8 @@ def _calibration(judged: Judged) -> Calibration | None:
     if (scores := judged.class_scores) is not None:
         right = np.argmax(scores, axis=1) == sample.truth
         table = sort_scores(sample.tally, right, scores.max(axis=1))
-    return None if table is None else reliability(table)
+    if table is None:
+        return None
+    tally, chance = judged.chance_of_truth
+    ruled_out = round(tally.rows[chance < LOSS_CLIP].sum())
+    return reliability(table).model_copy(update={"ruled_out_rows": ruled_out})

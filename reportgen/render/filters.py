@@ -13,6 +13,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     numbers.coefficient,
     numbers.count,
     numbers.counted,
+    numbers.days,
     numbers.expected_and_seen,
     numbers.frequency,
     numbers.gate_figure,

@@ -90,6 +90,8 @@ class Calibration(Frozen):
     bins: tuple[ReliabilityBin, ...]
     clipped_rows: int = 0
     """Rows whose probability was moved off 0 or 1 for logarithms."""
+    ruled_out_rows: int = 0
+    """Rows whose true class was given no chance, so that the log loss rests on its clipping."""
     error: float
     """The mean distance between predicted and observed, over the bins."""
     p_value: float | None = None
@@ -100,7 +102,10 @@ class DecisionCurve(Frozen):
     model: Curve
     flag_all: Curve
     useful: tuple[float, float] | None = None
-    """The longest run of thresholds where the model beats flagging everyone and no one."""
+    """The longest run of thresholds where the model gains over flagging everyone and no one.
+
+    The gain must be worth more than finding 1% of the positives.
+    """
 
 
 class Fold(Frozen):

@@ -1,12 +1,16 @@
 """The area under the ROC curve, with DeLong's variance."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.stats.intervals import Interval, Z, normal
 from reportgen.stats.table import ScoreTable
+
+FEWEST_FOR_DELONG = 5
+"""Independent cases of a class. With two or three, DeLong's interval covers as little as 75%."""
 
 
 def area(table: ScoreTable) -> float:
@@ -29,17 +33,29 @@ def influence(table: ScoreTable) -> Floats:
 
 
 def interval(table: ScoreTable) -> Interval:
-    """DeLong on the logit scale; Newcombe's score interval where the sample shows no variance."""
-    value = area(table)
+    """DeLong on the logit scale.
+
+    Where the sample shows no variance, or has too few cases to tell it, the interval spans
+    Newcombe's score interval, which takes the variance from the AUC itself.
+    """
+    value, tally = area(table), table.tally
+    sizes = table.class_rows.tolist()
+    if not tally.plain:
+        sizes = [tally.effective_size(among) for among in (~table.positive, table.positive)]
+    delong = None
     if table.class_rows.min() > 1 and 1e-12 < value < 1 - 1e-12:
-        delong = normal(value, table.tally.variance(influence(table)), "logit")
-        if delong is not None:
-            return delong
-    sizes = [table.tally.effective_size(among) for among in (table.positive, ~table.positive)]
-    return _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes)
+        delong = normal(value, tally.variance(influence(table)), "logit")
+    if delong is not None and shows_its_variance(sizes):
+        return delong
+    ends = _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes), *(delong or ())
+    return min(ends), max(ends)
 
 
-def _score_bound(value: float, end: float, positives: float, negatives: float) -> float:
+def shows_its_variance(effective_sizes: Sequence[float]) -> bool:
+    return round(min(effective_sizes)) >= FEWEST_FOR_DELONG
+
+
+def _score_bound(value: float, end: float, negatives: float, positives: float) -> float:
     """The AUC farthest towards `end` that could give this sample (Newcombe, 2006, method 5)."""
     others = (positives + negatives) / 2 - 1
     inside, outside = value, end

@@ -13,6 +13,8 @@ from reportgen.stats.table import ScoreTable, steps_reaching
 POINTS = 200
 # An axis needs arithmetic on its ends, so scores beyond this are drawn at its edge.
 FARTHEST = 1e300
+WORTHWHILE = 0.01
+"""The least gain in net benefit that counts, as a share of what a perfect model has."""
 
 
 def roc(table: ScoreTable, points: int = POINTS, binned: Binned | None = None) -> Curve:
@@ -95,7 +97,8 @@ def decision_curve(table: ScoreTable) -> DecisionCurve:
     total = float(table.totals.sum())
     model = net_benefit(tp, fp, total, thresholds)
     everyone = net_benefit(table.totals[1:], table.totals[:1], total, thresholds)
-    ahead = model > np.maximum(everyone, 0) + 1e-12
+    # A lucky case or two among thousands is no reason to act on a model.
+    ahead = model > np.maximum(everyone, 0) + WORTHWHILE * table.totals[1] / total
     runs = np.flatnonzero(np.diff(ahead, prepend=False, append=False)).reshape(-1, 2)
     useful = None
     if len(runs):

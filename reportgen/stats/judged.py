@@ -12,7 +12,7 @@ from reportgen.stats.binned import Binned
 from reportgen.stats.confusion import Confusion, count_outcomes
 from reportgen.stats.intervals import estimate
 from reportgen.stats.table import ScoreTable, sort_scores
-from reportgen.stats.tally import Sample
+from reportgen.stats.tally import Sample, Tally
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,15 @@ class Judged:
             raise ValueError("there are no two-class scores to rank")
         interval = None if self.seed is None else auc.interval(self.table)
         return estimate(auc.area(self.table), interval, self.table.rows)
+
+    @property
+    def chance_of_truth(self) -> tuple[Tally, Floats]:
+        """Cells, and the probability that each gives to its true class."""
+        if self.table is not None:
+            return self.table.tally, np.concatenate([1 - self.table.scores, self.table.scores])
+        if (scores := self.class_scores) is None:
+            raise ValueError("there are no scores")
+        return self.sample.tally, scores[np.arange(len(scores)), self.sample.truth]
 
     def against_rest(self, positive: int) -> "Judged":
         """One class of several as a two-class problem."""

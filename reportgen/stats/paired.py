@@ -30,9 +30,11 @@ def auc_difference(
     """First minus second, with the p-value of DeLong's paired test.
 
     `influence` is the first's minus the second's. If that shows no variance, as when the two
-    rank the rows alike, they are compared as if they were independent.
+    rank the rows alike, or rests on too few cases, they are compared as if they were independent.
     """
     unpaired = difference(first, second)
+    if sample.classes == 2 and not auc.shows_its_variance(sample.effective_rows):
+        return unpaired, p_of(unpaired)
     # An entity's rows often offset each other in a difference, as two eyes of one patient do.
     variance = sample.tally.variance(influence, may_shrink=True)
     gap = unpaired.value or 0.0

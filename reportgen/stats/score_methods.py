@@ -123,16 +123,14 @@ class MeanLoss:
     interval = LOG_INFLUENCE
 
     def __call__(self, judged: Judged) -> Estimate | None:
-        if (table := judged.table) is not None:
-            tally = table.tally
-            loss = self.of_two(np.concatenate([1 - table.scores, table.scores]))
-            worst = self.of_two(np.zeros(1))
-        elif (scores := judged.class_scores) is not None:
-            tally = judged.sample.tally
-            loss = self.of_many(scores[np.arange(len(scores)), judged.sample.truth], scores)
-            worst = self.of_many(np.zeros(1), np.ones((1, 1)))
-        else:
+        scores = judged.class_scores
+        if judged.table is None and scores is None:
             return None
+        tally, own = judged.chance_of_truth
+        if scores is None:
+            loss, worst = self.of_two(own), self.of_two(np.zeros(1))
+        else:
+            loss, worst = self.of_many(own, scores), self.of_many(np.zeros(1), np.ones((1, 1)))
         total = tally.weight.sum()
         value = float(tally.weight @ loss / total)
         if judged.seed is None:

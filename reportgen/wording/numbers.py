@@ -7,6 +7,7 @@ from decimal import Decimal
 from statistics import median_low
 from typing import NamedTuple
 
+from reportgen.results.data import Period
 from reportgen.results.estimate import Estimate, Unit
 from reportgen.results.gates import COMPARISONS, Gate
 
@@ -160,6 +161,11 @@ def moment(time: str) -> str:
     return re.sub(r"[T ]00:00:00(Z|\+00:00)?$", "", time).replace("T", " ")
 
 
+def days(period: Period) -> str:
+    """The first and last day of a period of dates, or its only one."""
+    return " to ".join(dict.fromkeys(end.partition("T")[0] for end in (period.start, period.end)))
+
+
 class Frequency(NamedTuple):
     """The words of "of 100 cases it finds 58"."""
 
@@ -193,7 +199,7 @@ def _p_value(p: float) -> str:
 
 def _like_change(difference: Estimate) -> list[Estimate]:
     """With no interval to go by, a change gets the digits of one that is known to a point."""
-    return [Estimate(low=0, high=0.01) if difference.low is None else difference]
+    return [Estimate(low=0, high=0.01) if difference.low == difference.high else difference]
 
 
 def _guides(figure: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:

@@ -161,3 +161,19 @@ def test_a_ranking_that_is_perfectly_backwards_is_not_certain():
     test = audit([1, 0] * 10, np.linspace(0, 0.1, 20) + [0, 0.8] * 10).models[0].test
     assert 0.4 < test["ks"].low < 0.95
     assert test["roc_auc"].high > 0.05
+
+
+def test_two_cases_do_not_settle_which_model_ranks_better():
+    negatives = list(np.linspace(0, 1, 200))
+    table = pd.DataFrame(
+        {"label": [1, 1] + [0] * 200, "a": [0.8, 0.7, *negatives], "b": [0.7, 0.6, *negatives]}
+    )
+    results = reportgen.audit(table, target="label", scores=["a", "b"])
+    assert results.models[1].comparison.conclusion == "indistinguishable"
+
+
+@pytest.mark.parametrize(("caught", "useful"), [(1, None), (50, (0.11, 0.9))])
+def test_one_lucky_case_does_not_make_a_model_worth_acting_on(caught, useful):
+    # All but the caught cases score 0.105, and one in ten of those is positive.
+    results = audit([1] * (caught + 500) + [0] * 4_500, [0.905] * caught + [0.105] * 5_000)
+    assert results.models[0].decision_curve.useful == useful

@@ -117,3 +117,21 @@ def test_an_axis_holds_scores_near_the_largest_float(scores):
     axis = across("Score", scores)
     assert len(axis.ticks) > 1
     assert all(0 <= place <= 1 for place in axis.place([*scores, *axis.ticks], 0, 1))
+
+
+def test_a_log_loss_that_rests_on_clipping_says_so():
+    rows = [("a", 0.6, 0.2, 0.2), ("b", 0.2, 0.6, 0.2), ("c", 0.2, 0.2, 0.6)] * 20
+    table = pd.DataFrame(rows + [("a", 0, 0.5, 0.5)] * 7, columns=["y", "p_a", "p_b", "p_c"])
+    said = words(to_html(scored(table, scores=[], class_scores="p_"), {}))
+    assert "In 7 rows the true class was given no chance" in said
+    two = pd.DataFrame({"y": [0, 1, 1, 0, 1] * 3, "score": [0, 1, 0, 1, 0.5] * 3})
+    assert "In 6 rows the true class was given no chance" in words(to_html(scored(two), {}))
+    assert "no chance" not in words(to_html(scored(two[two.index % 5 < 2]), {}))
+
+
+def test_page_one_dates_the_window_of_a_nightly_run():
+    now = pd.Timestamp.now("UTC")
+    seen = [now - pd.Timedelta(days=ago) for ago in (1, 3, 5, 20)]
+    table = patients().head(100).assign(seen=seen * 25)
+    page = page_one(to_html(scored(table, time="seen", last="7d"), {}))
+    assert f"date from {seen[2]:%Y-%m-%d} to {seen[0]:%Y-%m-%d}." in page

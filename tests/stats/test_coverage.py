@@ -1,6 +1,7 @@
 """Error rates in the designs that are hardest on a method. The full study is in tests/studies."""
 
 import numpy as np
+import pytest
 from scipy.special import expit, ndtr
 
 from reportgen.predictions import Predictions
@@ -47,3 +48,15 @@ def test_the_test_of_calibration_allows_for_entities_that_span_its_bins():
         table = judged(Sample(truth.astype(int), 2, entity=site), score, "probability").table
         p_values.append(reliability(table).p_value)
     assert np.mean(np.array(p_values) < 0.05) <= 0.08
+
+
+@pytest.mark.parametrize(("patients", "visits"), [(1, 4), (2, 4), (3, 4), (2, 1)])
+def test_auc_allows_for_a_class_of_very_few_patients(patients, visits):
+    rng, patient, held = np.random.default_rng(2), np.repeat(np.arange(40), visits), []
+    truth = (patient < patients).astype(int)
+    for _ in range(200):
+        noise = 0.8 * rng.normal(size=40)[patient] + 0.6 * rng.normal(size=len(patient))
+        sample = Sample(truth, 2, entity=patient if visits > 1 else None)
+        area = judged(sample, 0.5 * truth + noise, "higher").area
+        held.append(area.low <= ndtr(0.5 / np.sqrt(2)) <= area.high)
+    assert np.mean(held) >= 0.93
