@@ -12,7 +12,7 @@ from reportgen.predictions import Codes, FoldPredictions, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.performance import CrossValidation, Fold, OperatingPoint, Spread
 from reportgen.stats import curves
-from reportgen.stats.intervals import Interval, estimate, nadeau_bengio, undefined
+from reportgen.stats.intervals import estimate, over_folds, undefined
 from reportgen.stats.judged import judge
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
@@ -32,11 +32,13 @@ def cross_validate(
     threshold = None if point is None or point.source == "chosen" else point.threshold
 
     folds, figures, one_class = [], [], []
+    class_sizes = np.zeros(plan.sample.classes)
     for fold, decided in zip(held_out, decisions, strict=True):
         sample = plan.sample.take(fold.predictions.rows)
         judged = judge(sample, fold.predictions, decided, threshold)
         figures.append(measure(judged, PER_FOLD).overall)
         one_class.append(np.count_nonzero(sample.shares) < 2)
+        class_sizes += np.divide(sample.effective_rows, len(repeats))
         drawn = fold.repeat == 1 and fold.fold <= MOST_CURVES and not one_class[-1]
         folds.append(
             Fold(
@@ -63,8 +65,8 @@ def cross_validate(
         # fold is the model's doing, and leaving it out would flatter the model.
         used = [i for i, f in enumerate(figures) if f[key].value is not None or not one_class[i]]
         per_fold = [figures[i][key] for i in used]
-        bounds = declaration(key).bounds_with(plan.sample.classes)
-        mean[key] = _mean(key, bounds, per_fold, [folds[i] for i in used], len(repeats), pooled)
+        counted = [folds[i] for i in used]
+        mean[key] = _mean(key, class_sizes.tolist(), per_fold, counted, len(repeats), pooled)
         if mean[key].value is not None:
             values = [figure.value or 0.0 for figure in per_fold]
             sd = float(np.std(values, ddof=1))
@@ -74,7 +76,7 @@ def cross_validate(
 
 def _mean(
     key: str,
-    bounds: Interval,
+    class_sizes: list[float],
     figures: list[Estimate],
     folds: list[Fold],
     repeats: int,
@@ -87,13 +89,8 @@ def _mean(
     if len(values) < 2:
         return undefined("fewer than two folds hold both classes", rows)
     test_share = sum(fold.test_rows for fold in folds) / sum(fold.train_rows for fold in folds)
-    low, high = nadeau_bengio(values, test_share)
-    if np.ptp(values) < 1e-12:
-        # Folds that agree exactly show no spread, so the rows themselves give the interval.
-        together = pooled()[key]
-        if together.low is not None and together.high is not None:
-            low, high = together.low, together.high
-    least, most = bounds
+    low, high = over_folds(values, test_share, class_sizes, lambda: pooled()[key])
+    least, most = declaration(key).bounds_with(len(class_sizes))
     return estimate(float(np.mean(values)), (max(least, low), min(most, high)), rows)
 
 

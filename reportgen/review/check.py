@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.review import Severity
+from reportgen.stats.intervals import has_enough_cases
 from reportgen.wording import numbers
 from reportgen.wording.prose import lower_first
 
@@ -29,8 +30,6 @@ NO_FEATURES = NotRun("no features were given")
 
 LEVEL = 0.005
 """Of each check's test. Strict, so that all of them together rarely alarm a sound audit."""
-ENOUGH_OF_A_CLASS = 30
-"""The coverage study holds intervals to their 95% from this size up."""
 ENOUGH_TO_COMPARE = 100
 """Rows on each side. With fewer, even a quarter of the rows can change unnoticed."""
 
@@ -54,10 +53,9 @@ def check(question: str) -> Callable[[Check], Check]:
 
 def pass_if_enough(results: Results) -> NotRun | None:
     """For a test that found nothing, which is a pass only if it had the rows to find something."""
-    sizes = results.test_effective_rows
     if max(results.test_shares) == 1:
         return ONE_CLASS
-    if round(sum(sizes) - max(sizes)) < ENOUGH_OF_A_CLASS:
+    if not has_enough_cases(results.test_effective_rows):
         return NotRun("there are too few test rows of a class to tell")
     return None
 

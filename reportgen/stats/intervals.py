@@ -1,7 +1,7 @@
 """Closed forms for 95% intervals and p-values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import Literal
 
@@ -12,6 +12,8 @@ from reportgen.results.estimate import Estimate
 Z = NormalDist().inv_cdf(0.975)
 Interval = tuple[float, float]
 Scale = Literal["linear", "log", "logit"]
+ENOUGH_OF_A_CLASS = 30
+"""The coverage study holds intervals to their 95% from this size up."""
 
 
 def t_quantile(degrees: float) -> float:
@@ -64,15 +66,30 @@ def normal(value: float, variance: float, scale: Scale = "linear") -> Interval |
     return odds / (odds + factor), odds * factor / (1 + odds * factor)
 
 
-def nadeau_bengio(values: Sequence[float], test_share: float) -> Interval:
+def over_folds(
+    values: Sequence[float],
+    test_share: float,
+    class_sizes: Sequence[float],
+    pooled: Callable[[], Estimate],
+) -> Interval:
     """The interval of a mean over folds whose training rows overlap (Nadeau and Bengio, 2003).
 
-    `test_share` is a fold's test rows over its training rows.
+    `test_share` is a fold's test rows over its training rows. Folds can agree exactly, and those
+    of few cases often nearly do, so the interval then spans that of their `pooled` rows as well.
     """
     variance = float(np.var(values, ddof=1)) * (1 / len(values) + test_share)
     half = t_quantile(len(values) - 1) * math.sqrt(variance)
     mean = float(np.mean(values))
-    return mean - half, mean + half
+    ends = [mean - half, mean + half]
+    if np.ptp(values) < 1e-12 or not has_enough_cases(class_sizes):
+        together = pooled()
+        ends += [end for end in (together.low, together.high) if end is not None]
+    return min(ends), max(ends)
+
+
+def has_enough_cases(class_sizes: Sequence[float]) -> bool:
+    """Whether enough effective rows lie outside the commonest class."""
+    return round(sum(class_sizes) - max(class_sizes)) >= ENOUGH_OF_A_CLASS
 
 
 def reach(figure: Estimate) -> tuple[float, float, float]:

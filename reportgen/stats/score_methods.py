@@ -9,7 +9,15 @@ from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats import auc, binned
 from reportgen.stats.calibration import Recalibration
-from reportgen.stats.intervals import Interval, Scale, estimate, normal, undefined, wilson
+from reportgen.stats.intervals import (
+    ENOUGH_OF_A_CLASS,
+    Interval,
+    Scale,
+    estimate,
+    normal,
+    undefined,
+    wilson,
+)
 from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import WILSON, proportion
 from reportgen.stats.table import ScoreTable
@@ -18,7 +26,6 @@ ONE_CLASS = "the rows hold only one class"
 CONSTANT = "every probability is the same"
 PARTED = "the scores of the two classes overlap too little"
 LOG_INFLUENCE = "influence values, on the log scale"
-FEW = 30
 
 
 class OfTable:
@@ -101,7 +108,7 @@ class ObservedOverExpected:
         if judged.seed is None:
             return estimate(value, None, table.rows)
         interval = None
-        if table.class_rows.min() >= FEW:
+        if table.class_rows.min() >= ENOUGH_OF_A_CLASS:
             influence = (np.array([[0], [1]]) - value * table.scores) / expected
             interval = normal(value, table.tally.variance(influence.ravel()), "log")
         if interval is None:

@@ -53,8 +53,8 @@ def number(amount: float | None, unit: Unit = "decimal", like: Iterable[Estimate
 
 
 def percent(share: float | None) -> str:
-    """A share that has no interval."""
-    return number(share, "percent")
+    """A share that has no interval. One under 1% keeps a decimal, or 0.6% would read as 1%."""
+    return number(share, "percent", [Estimate(low=0, high=0.01)] if 0 < (share or 0) < 0.01 else ())
 
 
 def expected_and_seen(share: float, observed_expected: Estimate) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn import metrics as sk
 
 import reportgen
@@ -177,3 +178,13 @@ def test_one_lucky_case_does_not_make_a_model_worth_acting_on(caught, useful):
     # All but the caught cases score 0.105, and one in ten of those is positive.
     results = audit([1] * (caught + 500) + [0] * 4_500, [0.905] * caught + [0.105] * 5_000)
     assert results.models[0].decision_curve.useful == useful
+
+
+def test_folds_of_few_cases_are_no_surer_than_their_rows():
+    # The model always names the commoner class, so the stratified folds nearly agree.
+    table = pd.DataFrame({"label": [1] * 5 + [0] * 19, "x": np.arange(24) % 2 / 100})
+    results = reportgen.audit(table, target="label")
+    accuracy = results.models[0].cv.mean["accuracy"]
+    wilson = binomtest(19, 24).proportion_ci(method="wilson")
+    assert (accuracy.low, accuracy.high) == pytest.approx(wilson)
+    assert "class_imbalance" in [finding.id for finding in results.findings]

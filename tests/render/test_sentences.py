@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from reportgen.render.escaping import typeset
 from reportgen.render.figures.axis import across
 from reportgen.render.html import to_html
-from reportgen.wording.numbers import in_full
+from reportgen.wording.numbers import in_full, percent
 from tests.render.conftest import patients, scored, words
 
 
@@ -135,3 +135,21 @@ def test_page_one_dates_the_window_of_a_nightly_run():
     table = patients().head(100).assign(seen=seen * 25)
     page = page_one(to_html(scored(table, time="seen", last="7d"), {}))
     assert f"date from {seen[2]:%Y-%m-%d} to {seen[0]:%Y-%m-%d}." in page
+
+
+def test_a_slight_error_in_calibration_is_said_to_be_no_finding():
+    def said(positives):
+        table = pd.DataFrame({"y": np.arange(10_000) < positives, "score": 0.3})
+        return words(to_html(scored(table), {}))
+
+    assert "more than chance explains" in said(3_200)
+    assert ["to count as a finding" in said(n) for n in (3_000, 3_200, 5_000)] == [0, 1, 0]
+
+
+def test_a_share_under_one_per_cent_is_not_rounded_up_to_it():
+    assert [percent(share) for share in (0.005, 0.0065, 0.0002, 0.012)] == [
+        "0.5%",
+        "0.6%",
+        "0.02%",
+        "1%",
+    ]

@@ -19,7 +19,7 @@ from sklearn import metrics as sk
 from reportgen.predictions import Predictions
 from reportgen.stats import paired, parity
 from reportgen.stats.confusion import count_outcomes
-from reportgen.stats.intervals import difference, estimate, nadeau_bengio
+from reportgen.stats.intervals import difference, estimate, over_folds
 from reportgen.stats.judged import judge
 from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
@@ -218,19 +218,28 @@ def cross_validated(sample, noise):
     points = noise(5)
     points[:, 0] += APART * truth
     fold = np.argsort(np.argsort(truth, kind="stable")) if sample.entity is None else sample.entity
-    values, true = [], []
+    values, true, out_of_fold = [], [], np.full(len(truth), np.nan)
     for held in (fold % 10 == index for index in range(10)):
-        if len(set(truth[held])) < 2 or len(set(truth[~held])) < 2:
+        if len(set(truth[~held])) < 2:
             continue
         means = [points[~held & (truth == k)].mean(axis=0) for k in (0, 1)]
         direction = (means[1] - means[0]) / np.linalg.norm(means[1] - means[0])
-        scores = Predictions(np.flatnonzero(held), None, points[held] @ direction, "higher")
+        out_of_fold[held] = points[held] @ direction
+        if len(set(truth[held])) < 2:
+            continue
+        scores = Predictions(np.flatnonzero(held), None, out_of_fold[held], "higher")
         weight = None if sample.weight is None else sample.weight[held]
         values.append(skill(truth[held], weight, scores))
         true.append(special.ndtr(APART * direction[0] / np.sqrt(2)))
     if len(values) < 2:
         return None, None
-    return estimate(np.mean(values), nadeau_bengio(values, 1 / 9), 0), np.mean(true)
+
+    def pooled():
+        scores = Predictions(np.arange(len(truth)), None, out_of_fold, "higher")
+        return judge(sample, scores, None, seed=0).area
+
+    interval = over_folds(values, 1 / 9, sample.effective_rows, pooled)
+    return estimate(np.mean(values), interval, 0), np.mean(true)
 
 
 def cell_coverage(cell, truths, runs, seed):

@@ -6,8 +6,8 @@ from statistics import NormalDist
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Calibration
-from reportgen.review.check import ENOUGH_OF_A_CLASS, LEVEL, Found, apart
-from reportgen.stats.intervals import Z, reach
+from reportgen.review.check import LEVEL, Found, apart
+from reportgen.stats.intervals import ENOUGH_OF_A_CLASS, Z, reach
 from reportgen.wording.numbers import expected_and_seen, significant
 
 CALIBRATION_MATTERS = 0.06

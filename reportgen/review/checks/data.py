@@ -3,15 +3,8 @@
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.review import Severity
-from reportgen.review.check import (
-    ENOUGH_OF_A_CLASS,
-    ONE_CLASS,
-    Found,
-    NotRun,
-    Outcome,
-    check,
-    shown,
-)
+from reportgen.review.check import ONE_CLASS, Found, NotRun, Outcome, check, shown
+from reportgen.stats.intervals import ENOUGH_OF_A_CLASS
 from reportgen.wording.numbers import count, counted, percent
 
 
@@ -149,7 +142,7 @@ def class_imbalance(results: Results) -> Outcome:
     if share == 1:
         return ONE_CLASS
     accuracy = model.test["accuracy"]
-    if share < (0.7 if (accuracy.value or 0.0) < share else 0.85):
+    if share < (0.7 if (accuracy.value or 0.0) < share + 1e-12 else 0.85):
         return None
     name = results.data.classes[results.test_shares.index(share)].name
     return Found(
