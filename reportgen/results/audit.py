@@ -58,3 +58,8 @@ class Results(Frozen):
     glossary: dict[str, MetricInfo]
     """Every metric that the results hold."""
     provenance: Provenance
+
+    @property
+    def has_window(self) -> bool:
+        """Whether `last` kept only the latest rows."""
+        return "last" in self.provenance.settings

@@ -36,7 +36,7 @@ def tables_digest(results: Results) -> str:
 def newest_row(results: Results) -> datetime | None:
     """Only with `last`, whose window moves on whether or not rows arrive."""
     period = results.data.period
-    if period is None or "last" not in results.provenance.settings:
+    if period is None or not results.has_window:
         return None
     return datetime.fromisoformat(period.end).replace(tzinfo=UTC)
 

@@ -10,7 +10,7 @@ from reportgen.stats.intervals import Interval, Z, normal
 from reportgen.stats.table import ScoreTable
 
 FEWEST_FOR_DELONG = 5
-"""Independent cases of a class. With two or three, DeLong's interval covers as little as 75%."""
+"""Independent cases of a class. With two or three, DeLong's interval can cover under 75%."""
 
 
 def area(table: ScoreTable) -> float:

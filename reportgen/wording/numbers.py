@@ -18,6 +18,8 @@ _POINTS = "\N{NO-BREAK SPACE}pts"
 # The fewest and the most decimal places, after a percentage is multiplied by 100.
 _PLACES: dict[Unit, tuple[int, int]] = {"percent": (0, 2), "decimal": (2, 4), "ratio": (0, 3)}
 _ROUNDING_NOISE = 1e-10
+_TO_A_POINT = Estimate(low=0, high=0.01)
+"""Lends its digits to a figure that has no interval of its own."""
 _HANDFUL = 30
 
 
@@ -54,7 +56,7 @@ def number(amount: float | None, unit: Unit = "decimal", like: Iterable[Estimate
 
 def percent(share: float | None) -> str:
     """A share that has no interval. One under 1% keeps a decimal, or 0.6% would read as 1%."""
-    return number(share, "percent", [Estimate(low=0, high=0.01)] if 0 < (share or 0) < 0.01 else ())
+    return number(share, "percent", [_TO_A_POINT] if 0 < (share or 0) < 0.01 else ())
 
 
 def expected_and_seen(share: float, observed_expected: Estimate) -> tuple[str, str]:
@@ -199,7 +201,7 @@ def _p_value(p: float) -> str:
 
 def _like_change(difference: Estimate) -> list[Estimate]:
     """With no interval to go by, a change gets the digits of one that is known to a point."""
-    return [Estimate(low=0, high=0.01) if difference.low == difference.high else difference]
+    return [_TO_A_POINT if difference.low == difference.high else difference]
 
 
 def _guides(figure: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:
