@@ -153,3 +153,10 @@ def test_a_share_under_one_per_cent_is_not_rounded_up_to_it():
         "0.02%",
         "1%",
     ]
+
+
+@pytest.mark.parametrize(("cases", "test"), [(4, "that of two independent AUCs"), (5, "DeLong’s")])
+def test_a_comparison_names_the_test_that_it_used(cases, test):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"y": np.arange(100) < cases, "a": rng.random(100), "b": rng.random(100)})
+    assert f"The p-value is {test}" in words(to_html(scored(table, scores=["a", "b"]), {}))
