@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from reportgen.api import Results, audit
 
 __all__ = ["InputError", "Results", "__version__", "audit"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -131,6 +132,8 @@ class Settings(Rendering):
     sheet: Label | None = Field(None, description="The worksheet of a workbook.")
     encoding: str | None = Field(None, description="The text encoding, if not UTF-8.")
     date_format: str | None = Field(None, description="How dates are written, as for strptime.")
+    date_origin: date | None = Field(None, description="Day 0 of day numbers in the time column.")
+    timezone: str | None = Field(None, description="The zone of times that have none: UTC.")
     train: Table | None = Field(None, description="The training table; data is then all test.")
     keep: Names = Field((), description="Row rules, such as BMI != 0.")
     last: str | None = Field(None, description="Only the latest window of time, such as 7d.")
@@ -140,6 +143,7 @@ class Settings(Rendering):
     class_names: dict[Label, Label] = Field({}, description="The display name of each label.")
     features: Names = Field((), description="The columns to learn from.")
     drop: Names = Field((), description="Columns not to learn from.")
+    id: Label | None = Field(None, description="The column that holds each row's key.")
     weight: Label | None = Field(None, description="The column of sampling weights.")
     count: Label | None = Field(None, description="The column of identical-row counts.")
     group: Label | None = Field(None, description="The column of entities that rows belong to.")

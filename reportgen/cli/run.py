@@ -52,6 +52,7 @@ def run(
         columns("--feature", "COLUMN", "Learn from this column. Default: all without a role."),
     ] = None,
     drop: Annotated[Texts, columns("--drop", "COLUMN", "Do not learn from this column.")] = None,
+    id: Annotated[Text, columns("--id", "COLUMN", "Each row's key. Never a feature.")] = None,
     weight: Annotated[Text, columns("--weight", "COLUMN", "Sampling weights.")] = None,
     count: Annotated[
         Text, columns("--count", "COLUMN", "How many identical rows each row stands for.")
@@ -91,6 +92,9 @@ def run(
     encoding: Annotated[Text, table("--encoding", "NAME", "Text encoding. Default: UTF-8.")] = None,
     date_format: Annotated[
         Text, table("--date-format", "FORMAT", "How dates are written, such as %d/%m/%Y.")
+    ] = None,
+    timezone: Annotated[
+        Text, table("--timezone", "ZONE", "Of times without one, as in Asia/Tokyo. Default: UTC.")
     ] = None,
     train: Annotated[
         Text, splits("--train", "TABLE", "A training table. SOURCE is then the whole test set.")
