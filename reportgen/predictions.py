@@ -1,6 +1,6 @@
 """The meeting point: what a fitted model, a saved model and a column of scores all become."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from reportgen.results.split import Split
 
 Codes = NDArray[np.integer]
 Floats = NDArray[np.float64]
+
+NO_ANSWER = -1
+"""In place of a class, for a prediction that is blank or names none."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Predictions:
     scores: Floats | None = None
     """Finite and as given. For two classes, the positive's; for more, one column per class."""
     kind: ScoreKind | None = None
+    may_abstain: bool = False
+    """Whether a label can be `NO_ANSWER`, as in a column of predictions."""
 
     @property
     def sign(self) -> int:
@@ -38,11 +43,11 @@ class Predictions:
 
     def take(self, places: Codes) -> "Predictions":
         """The answers at these places among its own rows."""
-        return Predictions(
-            self.rows[places],
-            None if self.labels is None else self.labels[places],
-            None if self.scores is None else self.scores[places],
-            self.kind,
+        return replace(
+            self,
+            rows=self.rows[places],
+            labels=None if self.labels is None else self.labels[places],
+            scores=None if self.scores is None else self.scores[places],
         )
 
 

@@ -16,6 +16,8 @@ MODEL_SUFFIXES = (".skops", ".onnx", ".joblib", ".pkl", ".pickle")
 
 
 def _as_tuple(value: object) -> object:
+    if value is None:
+        return ()
     return (value,) if isinstance(value, str | int | float) else value
 
 
@@ -72,6 +74,9 @@ Table = Annotated[str | SkipJsonSchema[Any], BeforeValidator(_table)]
 Format = Literal["html", "pdf", "md", "junit", "svg", "predictions"]
 Formats = Annotated[tuple[Format, ...], BeforeValidator(_formats)]
 Paper = Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)]
+GivenKind = Annotated[
+    Literal["probability", "higher", "lower", "confidence"], BeforeValidator(_lower)
+]
 Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_percentage)]
 
 
@@ -155,9 +160,9 @@ class Settings(Rendering):
         {}, description="Models by name. The first is the one under audit."
     )
     scores: Names = Field((), description="Columns of scores, one model each.")
-    score_kind: Annotated[
-        Literal["probability", "higher", "lower"] | None, BeforeValidator(_lower)
-    ] = Field(None, description="How to read the scores.")
+    score_kind: Annotated[tuple[GivenKind, ...], BeforeValidator(_as_tuple)] = Field(
+        (), description="How to read the scores: one kind for all, or one for each."
+    )
     class_scores: str | None = Field(None, description="The prefix of per-class probabilities.")
     prediction: Label | None = Field(None, description="The column of predicted labels.")
 
@@ -236,7 +241,13 @@ class Settings(Rendering):
                 self.prediction is not None and len(self.scores) > 1
             ),
             "--score-kind describes --score columns, and none is given": (
-                self.score_kind is not None and not self.scores
+                bool(self.score_kind) and not self.scores
+            ),
+            "give --score-kind once for all --score columns, or once for each in their order": (
+                len(self.score_kind) not in (0, 1, len(self.scores))
+            ),
+            "--score-kind confidence needs --prediction, the label that the confidence is in": (
+                "confidence" in self.score_kind and self.prediction is None
             ),
             "two models have the same name; give each --score column once": (
                 len({*self.models, *self.scores}) < models

@@ -75,7 +75,13 @@ def run(
         Texts, models("--score", "COLUMN", "The positive class's score, from your own model.")
     ] = None,
     score_kind: Annotated[
-        Text, models("--score-kind", "KIND", "probability, higher, or lower if low is positive.")
+        Texts,
+        models(
+            "--score-kind",
+            "KIND",
+            "probability, higher, lower (low is positive) or confidence (in --prediction). "
+            "One for all scores, or one for each.",
+        ),
     ] = None,
     class_scores: Annotated[
         Texts, models("--class-scores", "PREFIX", "Probabilities in columns named PREFIX + label.")

@@ -15,10 +15,11 @@ from reportgen.data.labels import (
     natural,
     shown,
 )
+from reportgen.data.strays import is_free_text, refuse_other_numbering, refuse_stray_truth
 from reportgen.data.table import Column
 from reportgen.data.target import check_class_count
 from reportgen.errors import InputError, did_you_mean, listed
-from reportgen.predictions import Codes
+from reportgen.predictions import NO_ANSWER, Codes, Floats
 from reportgen.results.data import Merged
 from reportgen.settings import Settings
 
@@ -36,16 +37,30 @@ class Classes:
         return np.array([self.positions[key(spelling)] for spelling in spellings], dtype=np.int32)
 
     def of_rows(self, labels: Labels) -> Codes:
-        return np.append(self.codes(labels.keys), np.int32(-1))[labels.codes]
+        """`NO_ANSWER` for a blank, and for a label that is no class."""
+        codes = [self.positions.get(name, NO_ANSWER) for name in labels.keys]
+        return np.array([*codes, NO_ANSWER], dtype=np.int32)[labels.codes]
 
 
 def find_classes(
-    column: Column, truth: Labels, others: dict[str, list[list[str]]], settings: Settings
+    column: Column,
+    truth: Labels,
+    declared: dict[str, Sequence[str]],
+    predicted: Labels | None,
+    count: Floats | None,
+    settings: Settings,
 ) -> Classes:
-    """`others` has the spellings of each label of each model, under words that name the model."""
+    """`declared` has the classes of each model that knows its own, under words that name it."""
     spellings = {name: list(forms) for name, forms in zip(truth.keys, truth.spellings, strict=True)}
-    for owner, labels in others.items():
-        _add(spellings, labels, owner, column.name)
+    named: set[str] = set()
+    for owner, labels in declared.items():
+        named |= _add_declared(spellings, labels, owner, column.name)
+    if predicted is not None:
+        named |= _add_predicted(spellings, predicted, count, column.name, settings)
+    if not settings.scores and settings.positive is None:
+        listed_by_user = match(list(settings.class_names), truth.keys)
+        vouched = named | {truth.keys[at] for at in listed_by_user if at is not None}
+        refuse_stray_truth(column, truth, truth.sizes(count), vouched, has_answers=bool(named))
     check_class_count(column.name, len(spellings))
     if len(spellings) == 1:
         partner = _partner(column.name, spellings, settings)
@@ -74,33 +89,65 @@ def find_classes(
     )
 
 
-def _add(spellings: dict[str, list[str]], labels: list[list[str]], owner: str, target: str) -> None:
-    """Match one model's labels to the classes so far, and add those that are new."""
-    firsts = [forms[0] for forms in labels]
-    keys = list(spellings)
-    own = set(map(key, firsts))
-    if (
-        len(keys) == 1
-        and known_pair(own)
-        and (pair := known_pair({*keys, *own}) or known_pair(keys))
-    ):
-        keys += [word for word in pair if word not in keys]
-    if own ^ set(keys) == {"-1", "0"} and own & set(keys) == {"1"}:
-        # Outlier detectors write -1 for the positive, and margin classifiers for the negative.
-        raise InputError(
-            f'{owner} and the target "{target}" differ: one has -1 and 1, the other 0 and 1, and '
-            "-1 could stand for either class. Use the same labels in both."
-        )
-    positions = match(firsts, keys)
-    if all(position is None for position in positions) and len(keys) + len(firsts) > 2:
+def _add_declared(
+    spellings: dict[str, list[str]], labels: Sequence[str], owner: str, target: str
+) -> set[str]:
+    """Match one model's classes to those so far, add the new ones, and give their keys."""
+    keys = _completed(list(spellings), set(map(key, labels)))
+    refuse_other_numbering(set(map(key, labels)), keys, owner, target)
+    positions = match(labels, keys)
+    if all(position is None for position in positions) and len(keys) + len(labels) > 2:
         raise InputError(
             f'{owner} and the target "{target}" have no label in common: '
-            f"{listed(sorted(firsts, key=natural))} against {listed(sorted(keys, key=natural))}. "
+            f"{listed(sorted(labels, key=natural))} against {listed(sorted(keys, key=natural))}. "
             "Use the same labels in both."
         )
-    for forms, position in zip(labels, positions, strict=True):
-        name = key(forms[0]) if position is None else keys[position]
-        spellings.setdefault(name, []).extend(forms)
+    names = [
+        key(label) if at is None else keys[at] for label, at in zip(labels, positions, strict=True)
+    ]
+    for name, label in zip(names, labels, strict=True):
+        spellings.setdefault(name, []).append(label)
+    return set(names)
+
+
+def _add_predicted(
+    spellings: dict[str, list[str]],
+    predicted: Labels,
+    count: Floats | None,
+    target: str,
+    settings: Settings,
+) -> set[str]:
+    """The same for a column of predictions, whose strays are no valid answer and no class."""
+    owner = f'--prediction "{settings.prediction}"'
+    keys = _completed(list(spellings), set(predicted.keys) & POLARITY.keys())
+    refuse_other_numbering(predicted.keys, keys, owner, target)
+    sizes = dict(zip(predicted.keys, predicted.sizes(count), strict=True))
+    positions = dict(zip(predicted.keys, match(predicted.keys, keys), strict=True))
+    names = {label: keys[at] for label, at in positions.items() if at is not None}
+    strays = [label for label in sizes if label not in names and not is_free_text(label, keys)]
+    strays.sort(key=lambda label: -sizes[label])
+
+    if not (known_pair(keys) or settings.scores or settings.positive is not None):
+        new = [label for label in strays if sizes[label] > 1 and (names or len(keys) == 1)]
+    elif len(keys) > 1 or known_pair(keys):
+        new = []
+    elif settings.positive is not None and match([settings.positive], keys) == [None]:
+        new = [label for label in sizes if match([settings.positive], [label]) == [0]]
+    else:
+        new = strays[:1]
+    names |= {label: label for label in new}
+    for label, forms in zip(predicted.keys, predicted.spellings, strict=True):
+        if label in names:
+            spellings.setdefault(names[label], []).extend(forms)
+    return set(names.values())
+
+
+def _completed(keys: list[str], own: set[str]) -> list[str]:
+    """A lone label with its partner, if a model's labels show that it is one of a known pair."""
+    pair = known_pair({*keys, *own}) or known_pair(keys)
+    if len(keys) > 1 or not (pair and known_pair(own)):
+        return keys
+    return list(dict.fromkeys([*keys, *pair]))
 
 
 def _partner(target: str, spellings: dict[str, list[str]], settings: Settings) -> str:
@@ -144,7 +191,7 @@ def _not_binary(column: Column, truth: Labels, labels: list[str], settings: Sett
         option, fix = "--score", "To audit them all, give a column per class with --class-scores."
     problem = f"{option} is for two classes, and there are {len(labels):,}: {listed(labels)}."
     if len(truth.keys) <= 2:
-        return InputError(f'{problem} Some are predicted but not in "{column.name}". {fix}')
+        return InputError(f'{problem} A model knows some that are not in "{column.name}". {fix}')
     rarest = np.bincount(truth.codes).argmin()
     return column.error(
         truth.codes == rarest, f"is the rarest label. {problem} Leave strays out with --keep. {fix}"

@@ -1,6 +1,7 @@
 """The table once it is read, checked and given its roles."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 
 from reportgen.predictions import Candidate, Codes, Floats
 from reportgen.results.data import DataSummary
+
+if TYPE_CHECKING:
+    from reportgen.data.entities import Ids
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Dataset:
     weight: Floats | None = None
     count: Floats | None = None
     entity: Codes | None = None
+    ids: "Ids | None" = None
     time: NDArray[np.int64] | Floats | None = None
     """In an order-keeping unit: microseconds since 1970 for dates, else the column's numbers."""
     fold: Codes | None = None

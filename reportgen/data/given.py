@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from reportgen.data.classes import Classes
-from reportgen.data.labels import Labels, key, match
+from reportgen.data.labels import Labels, key, match, natural
 from reportgen.data.numbers import read_numbers
 from reportgen.data.roles import Roles
+from reportgen.data.scores import clipped, improbable, read_scores
+from reportgen.data.strays import is_free_text
 from reportgen.data.table import Mask, Table
 from reportgen.errors import InputError, listed
-from reportgen.predictions import Candidate, Codes, Floats, Predictions
-from reportgen.results.model import ModelInfo, ScoreKind
+from reportgen.predictions import NO_ANSWER, Candidate, Codes, Floats, Predictions
+from reportgen.results.model import ModelInfo
 from reportgen.settings import Settings
 
 
@@ -33,7 +36,7 @@ def class_score_columns(
     shares = {
         name: found.values
         for name, found in read.items()
-        if name in matched or not (found.strays | _improbable(found.values)).any()
+        if name in matched or not (found.strays | improbable(found.values)).any()
         if np.isfinite(found.values).any()
     }
     chosen = set(shares)
@@ -51,31 +54,73 @@ def given_candidates(
     scores: dict[str, Floats],
     class_columns: dict[str, str],
     predicted: Labels | None,
-) -> tuple[Candidate, ...]:
+    count: Floats | None,
+) -> tuple[tuple[Candidate, ...], list[str]]:
+    """The models that the table holds, and notes on how their scores were read."""
     labels = None if predicted is None else classes.of_rows(predicted)
+    if predicted is not None and labels is not None:
+        _check_answers(table, roles, classes, predicted, labels, count)
     info = ModelInfo(name=roles.prediction or "", origin="given", label_column=roles.prediction)
 
-    def candidate(
-        name: str, columns: tuple[str, ...], values: Floats | None, kind: ScoreKind | None
-    ) -> Candidate:
-        update = {"name": name, "score_columns": columns, "score_kind": kind}
-        return _candidate(table, info.model_copy(update=update), labels, values)
-
     if settings.class_scores is not None:
-        prefix = settings.class_scores
-        columns = _in_class_order(class_columns, classes, prefix)
+        columns = _in_class_order(class_columns, classes, settings.class_scores)
         _check_probabilities(table, {name: scores[name] for name in class_columns})
-        if len(columns) == 2:
-            values = scores[columns[1]]
-        else:
-            values = np.column_stack([scores[name] for name in columns])
-        return (candidate("class scores", columns, values, "probability"),)
-    if roles.scores:
-        return tuple(
-            candidate(name, (name,), scores[name], _kind(table, name, scores[name], settings))
-            for name in roles.scores
+        # With two classes, the positive's probability says it all.
+        read = columns[1:] if len(columns) == 2 else columns
+        values, notes = clipped(np.column_stack([scores[name] for name in read]), read)
+        values = values.ravel() if len(columns) == 2 else values
+        update = {"name": "class scores", "score_columns": columns, "score_kind": "probability"}
+        return (_candidate(table, info.model_copy(update=update), labels, values),), notes
+    if not roles.scores:
+        return () if labels is None else (_candidate(table, info, labels, None),), []
+
+    candidates, notes = [], []
+    kinds = settings.score_kind or (None,)
+    for name, kind in zip(roles.scores, cycle(kinds), strict=False):
+        found = read_scores(table.column(name), scores[name], kind, labels)
+        own = {"name": name, "score_columns": (name,), "score_kind": found.kind}
+        decisions = labels
+        if found.are_decisions and labels is None:
+            own["label_column"], decisions = name, (found.values == 1).view(np.int8)
+        candidates.append(_candidate(table, info.model_copy(update=own), decisions, found.values))
+        notes += found.notes
+    return tuple(candidates), notes
+
+
+def _check_answers(
+    table: Table,
+    roles: Roles,
+    classes: Classes,
+    predicted: Labels,
+    labels: Codes,
+    count: Floats | None,
+) -> None:
+    """Mostly invalid answers are another spelling of the classes, or the wrong column."""
+    parts = {"rows": slice(table.train_rows, None)}
+    if table.train_rows and table.everywhere(roles.prediction or ""):
+        parts["training rows"] = slice(table.train_rows)
+    for whose, rows in parts.items():
+        share = np.average(
+            labels[rows] == NO_ANSWER, weights=None if count is None else count[rows]
         )
-    return () if labels is None else (candidate(info.name, (), None, None),)
+        if share <= 0.5:
+            continue
+        by_size = (predicted.keys[at] for at in np.argsort(-predicted.sizes())[:100])
+        strays = [
+            label
+            for label in by_size
+            if label not in classes.positions and not is_free_text(label, ["one_word"])
+        ]
+        problem = (
+            "have no label in common"
+            if share == 1
+            else f"differ: {share:.0%} of the {whose} have a blank or a label that is no class"
+        )
+        found = listed(sorted(strays[:5], key=natural)) or "blanks or free text"
+        raise InputError(
+            f'--prediction "{roles.prediction}" and the target "{roles.target}" {problem}: '
+            f"{found} against {listed(classes.labels)}. Use the same labels in both."
+        )
 
 
 def _candidate(
@@ -87,6 +132,7 @@ def _candidate(
             labels=None if labels is None else labels[start:stop],
             scores=None if scores is None else scores[start:stop],
             kind=info.score_kind,
+            may_abstain=labels is not None,
         )
 
     cut = table.train_rows
@@ -95,23 +141,6 @@ def _candidate(
     if cut and all(map(table.everywhere, columns)):
         return replace(candidate, train=part(0, cut))
     return candidate
-
-
-def _kind(table: Table, name: str, values: Floats, settings: Settings) -> ScoreKind:
-    improbable = _improbable(values)
-    if settings.score_kind == "probability" and improbable.any():
-        raise table.column(name).error(
-            improbable,
-            "is not between 0 and 1, so it is no probability. Use --score-kind higher or lower.",
-        )
-    wild = (values < -0.5) | (values > 1.5)
-    if settings.score_kind is None and wild.any() and improbable.sum() <= min(3, len(values) / 100):
-        raise table.column(name).error(
-            wild,
-            "is far from the other scores, which lie between 0 and 1. Correct the cell, or give "
-            "--score-kind higher if they are no probabilities.",
-        )
-    return settings.score_kind or ("higher" if improbable.any() else "probability")
 
 
 def _in_class_order(columns: dict[str, str], classes: Classes, prefix: str) -> tuple[str, ...]:
@@ -133,9 +162,9 @@ def _in_class_order(columns: dict[str, str], classes: Classes, prefix: str) -> t
 
 def _check_probabilities(table: Table, scores: dict[str, Floats]) -> None:
     for name, values in scores.items():
-        if (improbable := _improbable(values)).any():
+        if (outside := improbable(values)).any():
             raise table.column(name).error(
-                improbable,
+                outside,
                 "is not between 0 and 1. --class-scores needs probabilities, not percentages "
                 "or logits.",
             )
@@ -146,10 +175,6 @@ def _check_probabilities(table: Table, scores: dict[str, Floats]) -> None:
             f"is in a row where {listed(scores)} sum to {total:.4g}, not 1. "
             "Check that every class has its column, and that they are probabilities.",
         )
-
-
-def _improbable(values: Floats) -> Mask:
-    return (values < 0) | (values > 1)
 
 
 def _off_total(columns: Sequence[Floats]) -> Mask:

@@ -1,6 +1,7 @@
-"""Telling row ids from measurements."""
+"""Telling ids and people's names from measurements."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -19,9 +20,16 @@ PERSON_ID = re.compile(
     r"(user|customer|patient|client|account|person|member|employee|subject|student|applicant"
     r"|application|borrower|loan)(id|uuid|key|no|nr|num|number)|mrn|ssn"
 )
-PERSON_NAME = re.compile(
-    r"(user|customer|patient|client|employee|student|first|last|full|sur)name|email(address)?"
+_PERSON = r"user|customer|patient|client|person|member|employee|student|applicant|borrower|contact"
+PERSONAL = re.compile(
+    rf"(({_PERSON})|({_PERSON})?(first|last|full|sur|given|family|maiden|nick))?name"
+    r"|\w*(email(address)?|phone(no|nr|number)?|iban|passport(no|nr|number)?)"
+    rf"|({_PERSON}|home|street|postal|ip)?address"
 )
+EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d_]{2,}")
+ROW_NUMBER = re.compile(r"row(index|number|num|no|name)?|obs(ervation)?")
+FEW_KINDS = 5
+"""With no more values than this, a column called "email" may only say whether there is one."""
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
 SAMPLE_ROWS = 100
@@ -36,9 +44,26 @@ def is_person_id(name: str) -> bool:
     return PERSON_ID.fullmatch(_letters(name)) is not None
 
 
-def names_people(name: str) -> bool:
-    """The ids of sites or products, unlike these, make fair slices."""
-    return is_person_id(name) or PERSON_NAME.fullmatch(_letters(name)) is not None
+def looks_like_id(name: str) -> bool:
+    """By its name, whether it could be the key of a row or of a person."""
+    is_row_number = ROW_NUMBER.fullmatch(_letters(name)) is not None
+    return named_like_id(name) or is_person_id(name) or is_row_number
+
+
+def names_an_entity(name: str) -> bool:
+    """Whether rows that share a value of such a column are surely not independent."""
+    return name.casefold() == "id" or is_person_id(name)
+
+
+def is_personal(name: str) -> bool:
+    return is_person_id(name) or PERSONAL.fullmatch(_letters(name)) is not None
+
+
+def names_people(name: str, values: Collection[object]) -> bool:
+    """Whether a column's distinct values must not be printed. Codes of sites or products may be."""
+    if is_person_id(name) or (is_personal(name) and len(values) > FEW_KINDS):
+        return True
+    return any(isinstance(value, str) and EMAIL.search(value) for value in values)
 
 
 def _letters(name: str) -> str:

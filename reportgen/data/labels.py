@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.data.table import Column, distinct
-from reportgen.predictions import Codes
+from reportgen.predictions import Codes, Floats
 
 PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"))
 """Negative, then positive."""
@@ -30,6 +30,10 @@ class Labels:
     spellings: list[list[str]]
     """Per key, the commonest first."""
     ordered: bool = False
+
+    def sizes(self, count: Floats | None = None) -> Floats:
+        """The rows of each key."""
+        return np.bincount(self.codes + 1, count, len(self.keys) + 1)[1:].astype(float)
 
 
 def key(spelling: str) -> str:
@@ -121,8 +125,11 @@ def match(labels: Sequence[str], keys: Sequence[str]) -> list[int | None]:
             found[index] = exact[twins[0]]
     # True answers a target of 0 and 1, but -1 beside 0 is a class of its own.
     pair = known_pair(keys)
-    if pair and known_pair(own) and all(position is None for position in found):
-        return [exact.get(pair[POLARITY[name]]) for name in own]
+    polar = {name for name in own if name in POLARITY}
+    # Beside other labels, a lone 1 is more likely the first of 1, 2 and 3.
+    is_pair = known_pair(polar) and len(polar) in (2, len(set(own)))
+    if pair and is_pair and all(position is None for position in found):
+        return [exact.get(pair[POLARITY[name]]) if name in polar else None for name in own]
     return found
 
 

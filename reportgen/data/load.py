@@ -1,6 +1,7 @@
 """From settings to a dataset: open, assign roles, read, choose rows, and type the columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from reportgen.data.classes import find_classes
 from reportgen.data.dataset import Dataset, SavedInputs
+from reportgen.data.entities import find_repeats, row_ids
 from reportgen.data.features import read_features
 from reportgen.data.files import check_options, open_inputs
 from reportgen.data.given import given_candidates
@@ -47,17 +49,30 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
     # The clock is read after the table, or rows written meanwhile would lie in the future.
     rows = choose_rows(table, roles, settings, window, now or datetime.now(UTC))
     table = rows.selection.table
+    repeats = find_repeats(table, roles)
+    ids = row_ids(table, roles)
+    if repeats.group is not None and repeats.entity is not None:
+        roles = roles.grouped_by(repeats.group)
+        rows = replace(rows, design=rows.design | {"group": repeats.entity})
+    count = rows.design.get("count")
+    declared = _declared_classes(rows, saved)
     classes = find_classes(
-        table.column(roles.target), rows.truth, _other_labels(rows, saved, settings), settings
+        table.column(roles.target), rows.truth, declared, rows.predicted, count, settings
     )
     truth = classes.of_rows(rows.truth)
-    given = given_candidates(
-        table, roles, settings, classes, rows.scores, rows.class_columns, rows.predicted
+    given, score_notes = given_candidates(
+        table, roles, settings, classes, rows.scores, rows.class_columns, rows.predicted, count
     )
     slices = {name: read_slice(table, name, settings.date_format) for name in roles.slices}
     features = read_features(table, roles, set(rows.class_columns), settings.date_format)
     notes = [note for one in (*data, *train) for note in one.opened.notes]
     notes += [note for column in slices.values() for note in column.notes]
+    notes += score_notes
+    if repeats.group is not None:
+        notes.append(
+            f'Values of "{repeats.group}" repeat, so it was taken as the group: rows that share '
+            "one are not counted as independent. --group or --drop overrides that."
+        )
 
     saved_features, unknown = {}, list[Unseen]()
     for model in saved:
@@ -69,7 +84,9 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
 
     time = rows.design.get("time")
     return Dataset(
-        summary=summarise(sources, roles, rows, classes, truth, features, notes, unknown),
+        summary=summarise(
+            sources, roles, rows, classes, truth, features, notes, unknown, repeats.ungrouped
+        ),
         truth=truth,
         features=features.frame(len(truth)),
         source_rows=np.concatenate(
@@ -81,8 +98,9 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
         train_rows=table.train_rows,
         given=given,
         weight=rows.design.get("weight"),
-        count=rows.design.get("count"),
+        count=count,
         entity=_renumbered(rows.design.get("group")),
+        ids=ids,
         time=time.view(np.int64) if time is not None and time.dtype.kind == "M" else time,
         fold=_renumbered(rows.design.get("fold")),
         slices={name: column.values for name, column in slices.items()},
@@ -91,15 +109,11 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
     )
 
 
-def _other_labels(
-    rows: Rows, saved: Sequence[SavedInputs], settings: Settings
-) -> dict[str, list[list[str]]]:
-    """The labels that models use, whether or not a row has them."""
-    others = {f'The model "{model.name}"': [[label] for label in model.classes] for model in saved}
-    others["The --class-scores columns"] = [[label] for label in rows.class_columns.values()]
-    if rows.predicted is not None:
-        others[f'--prediction "{settings.prediction}"'] = rows.predicted.spellings
-    return {owner: labels for owner, labels in others.items() if labels}
+def _declared_classes(rows: Rows, saved: Sequence[SavedInputs]) -> dict[str, Sequence[str]]:
+    """The classes that models know, whether or not a row has them."""
+    declared: dict[str, Sequence[str]] = {f'The model "{m.name}"': m.classes for m in saved}
+    declared["The --class-scores columns"] = list(rows.class_columns.values())
+    return {owner: labels for owner, labels in declared.items() if labels}
 
 
 def _renumbered(codes: Codes | None) -> Codes | None:

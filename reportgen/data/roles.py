@@ -8,12 +8,13 @@ from typing import Literal
 from reportgen import limits
 from reportgen.data.dataset import SavedInputs
 from reportgen.data.header import Header, folded
-from reportgen.data.identifiers import is_person_id
+from reportgen.data.identifiers import looks_like_id, names_an_entity
 from reportgen.data.rules import Rule
 from reportgen.errors import InputError, listed
 from reportgen.settings import Settings
 
 Design = Literal["weight", "count", "group", "time", "fold"]
+MOST_ID_LIKE = 4
 DESIGN: tuple[Design, ...] = ("weight", "count", "group", "time", "fold")
 
 
@@ -39,14 +40,15 @@ class Roles:
     """If so, row ids and empty columns are yet to be taken out."""
     unshared: tuple[str, ...] = ()
     """Would be features by default, but are not in the training table."""
-    ungrouped: str | None = None
-    """Without a group, a column whose name says that it identifies people."""
+    id: str | None = None
+    id_like: tuple[str, ...] = ()
+    """Columns that nobody named as ids, but whose names say that they are."""
 
     @property
     def assigned(self) -> tuple[str, ...]:
         """The columns with a role that keeps them from being features by default."""
-        prediction = () if self.prediction is None else (self.prediction,)
-        return (self.target, *self.design.values(), *self.scores, *prediction)
+        single = filter(None, (self.prediction, self.id))
+        return (self.target, *self.design.values(), *self.scores, *single)
 
     @property
     def saved_columns(self) -> tuple[str, ...]:
@@ -56,14 +58,17 @@ class Roles:
     def needed(self) -> tuple[str, ...]:
         ruled = (rule.column for rule in self.rules)
         others = (*self.class_scores, *self.slices, *self.features, *self.saved_columns, *ruled)
-        ungrouped = () if self.ungrouped is None else (self.ungrouped,)
-        return tuple(dict.fromkeys((*self.assigned, *others, *ungrouped)))
+        return tuple(dict.fromkeys((*self.assigned, *others, *self.id_like)))
+
+    def grouped_by(self, name: str) -> "Roles":
+        features = tuple(each for each in self.features if each != name)
+        return replace(self, design=self.design | {"group": name}, features=features)
 
     def optional(self, has_train: bool) -> dict[str, set[str]]:
         """The columns that the data and the training table can each do without."""
         fold = {self.design["fold"]} if has_train and "fold" in self.design else set()
         vital = {self.target, *self.design.values(), *self.features, *self.saved_columns}
-        spare = {self.ungrouped} - vital if self.ungrouped else set()
+        spare = set(self.id_like) - vital - {*self.slices, *(rule.column for rule in self.rules)}
         return {
             "data": fold | spare,
             "train": set(self.needed) - vital - {r.column for r in self.rules},
@@ -100,6 +105,7 @@ def assign_roles(
         design=design,
         scores=spelt(settings.scores),
         prediction=None if settings.prediction is None else header.spelling(settings.prediction),
+        id=None if settings.id is None else header.spelling(settings.id),
         slices=spelt(settings.slices),
         dropped=spelt([name for name in settings.drop if not _only_in(train, header, name)]),
         rules=tuple(
@@ -118,16 +124,18 @@ def assign_roles(
     )
     roles = replace(roles, class_scores=_prefixed(settings.class_scores, roles, header))
     roles = _with_features(roles, spelt(settings.features), train)
-    if not {"group", "count"} & design.keys():
-        roles = replace(roles, ungrouped=_person_id(header))
+    if "count" not in design:
+        roles = replace(roles, id_like=_id_like(header, roles))
     _check(roles, header.place)
     return roles
 
 
-def _person_id(header: Header) -> str | None:
-    """Nobody asked for this column, so one that a join has doubled is passed over."""
-    uses = Counter(map(folded, header.names))
-    return next((n for n in header.names if is_person_id(n) and uses[folded(n)] == 1), None)
+def _id_like(header: Header, roles: Roles) -> tuple[str, ...]:
+    """The likeliest first. Nobody asked for them, so one that a join has doubled is passed over."""
+    uses, taken = Counter(map(folded, header.names)), {*roles.assigned, *roles.class_scores}
+    names = [name for name in header.names if name not in taken and uses[folded(name)] == 1]
+    alike = sorted(filter(looks_like_id, names), key=lambda name: not names_an_entity(name))
+    return tuple(alike[:MOST_ID_LIKE])
 
 
 def _only_in(train: Header | None, header: Header, name: str) -> bool:
@@ -176,6 +184,10 @@ def _check(roles: Roles, place: str) -> None:
         raise InputError(
             f'"{roles.target}" is the target, so it cannot have another role too. '
             "--target names the true labels; --score and --prediction name the model's answers."
+        )
+    if roles.id in (*roles.slices, *roles.features):
+        raise InputError(
+            f'"{roles.id}" is the --id column, so it can be neither a slice nor a feature.'
         )
     if roles.design.get("group") in roles.slices:
         raise InputError(

@@ -5,24 +5,23 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen import limits
+from reportgen.data.entities import entity_codes
 from reportgen.data.given import class_score_columns
-from reportgen.data.identifiers import is_row_id, named_like_id, names_people
+from reportgen.data.identifiers import is_personal, is_row_id, named_like_id, names_people
 from reportgen.data.kinds import categories
 from reportgen.data.labels import Labels, read_labels
 from reportgen.data.numbers import as_printed, numbers, read_numbers
 from reportgen.data.roles import Roles
 from reportgen.data.rules import Rule, passes
 from reportgen.data.selection import Selection, select_all
-from reportgen.data.table import Column, Mask, Table, distinct
-from reportgen.data.target import blank_labels, is_plainly_binary, read_classes
+from reportgen.data.table import Column, Mask, Table
+from reportgen.data.target import blank_labels, read_classes
 from reportgen.data.times import outside, period, read_times
 from reportgen.errors import InputError, did_you_mean
-from reportgen.predictions import Codes, Floats
+from reportgen.predictions import Floats
 from reportgen.settings import Settings
 
 
@@ -60,12 +59,10 @@ def choose_rows(
 
     table = selection.table
     truth = read_classes(table, roles.target, settings, is_target=True)
-    binary = is_plainly_binary(truth, settings)
-    blanks = {roles.target: blank_labels(truth, binary)}
+    blanks = {roles.target: blank_labels(truth, settings)}
     predicted = None
     if roles.prediction is not None:
         predicted = read_classes(table, roles.prediction, settings, is_target=False)
-        blanks[roles.prediction] = blank_labels(predicted, binary)
 
     class_columns = class_score_columns(
         table, roles.class_scores, settings.class_scores or "", truth
@@ -113,9 +110,10 @@ def _sizes(table: Table, roles: Roles) -> Floats | None:
 
 def _recorded(rule: Rule, table: Table, roles: Roles, settings: Settings) -> str:
     is_private = (
-        rule.column == roles.design.get("group")
+        rule.column in (roles.design.get("group"), roles.id)
         or named_like_id(rule.column)
-        or names_people(rule.column)
+        or is_personal(rule.column)
+        or names_people(rule.column, [rule.value])
         or is_row_id(table, rule.column, settings.date_format)
     )
     return rule.withheld if is_private else rule.text
@@ -145,7 +143,7 @@ def _in_window(
 
 def _read_design(role: str, column: Column) -> NDArray[Any]:
     if role == "group":
-        return _entities(column)
+        return entity_codes(column)
     if role == "fold":
         return categories(read_labels(column)).cat.codes.to_numpy()
     values = numbers(column).values
@@ -166,18 +164,6 @@ def _read_design(role: str, column: Column) -> NDArray[Any]:
             f"{limits.COUNTED_ROWS:g} rows. For sampling weights, use --weight."
         )
     return values
-
-
-def _entities(column: Column) -> Codes:
-    """Codes without a Python string per entity, since there may be millions."""
-    codes, values = distinct(column.values)
-    values = values.cast(pa.string())
-    names = pc.replace_substring_regex(pc.utf8_trim_whitespace(values), r"^(\d+)\.0+$", r"\1")
-    blank = pc.is_in(names, pa.array(["", "nan"]))
-    # Numbered in sorted order, so that the order of the rows cannot change a split by entity.
-    ranks = pc.rank(pc.if_else(blank, None, names), tiebreaker="dense").to_numpy()
-    merged = np.where(blank.to_numpy(zero_copy_only=False), -1, ranks.astype(np.int64) - 1)
-    return np.append(merged, -1)[codes]
 
 
 def _is_needed(table: Table, name: str, roles: Roles) -> Mask:

@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.data.identifiers import is_person_id, is_row_id, names_people
+from reportgen import limits
+from reportgen.data.identifiers import is_personal, is_row_id, names_people
 from reportgen.data.kinds import Typed, categories, typed
 from reportgen.data.labels import read_labels
 from reportgen.data.numbers import EXACT_INTEGERS
-from reportgen.data.table import Table
+from reportgen.data.table import Column, Table, distinct, is_number
 from reportgen.errors import InputError
 
-FEW_KINDS = 5
 NAMED_AS = {"date": pa.date32(), "boolean": pa.bool_()}
 
 
@@ -24,8 +25,8 @@ def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
             "report must not name rows. Slice by a column that groups them."
         )
     column = table.column(name)
-    # A column called "email" may only say whether there is one.
-    if is_person_id(name) or (names_people(name) and len(read_labels(column).keys) > FEW_KINDS):
+    readable = is_personal(name) or not is_number(column.values)
+    if readable and names_people(name, _distinct_texts(column)):
         raise InputError(
             f'--slice "{name}" seems to identify people, and a report must not name them. '
             "Give it as --group, or rename it if it holds kinds of case."
@@ -46,6 +47,13 @@ def read_slice(table: Table, name: str, date_format: str | None) -> Typed:
         values = _periods(values)
     labels = read_labels(replace(column, values=pa.chunked_array([values])))
     return Typed("category", categories(labels), found.notes)
+
+
+def _distinct_texts(column: Column) -> list[str]:
+    """Of a column with very many values, enough to tell what they are."""
+    codes, values = distinct(column.values)
+    used = np.unique(codes[codes >= 0])[: limits.SLICES + 1]
+    return [str(value) for value in values.take(used).to_pylist()]
 
 
 def _periods(days: pa.Array) -> pa.Array:

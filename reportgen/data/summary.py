@@ -6,10 +6,8 @@ import numpy as np
 
 from reportgen.data.classes import Classes
 from reportgen.data.features import FeatureSet
-from reportgen.data.numbers import GAPS
 from reportgen.data.roles import Roles
 from reportgen.data.rows import Rows
-from reportgen.data.table import distinct
 from reportgen.data.times import period
 from reportgen.errors import listed
 from reportgen.predictions import Codes
@@ -25,6 +23,7 @@ def summarise(
     features: FeatureSet,
     notes: Sequence[str],
     unseen: Sequence[Unseen],
+    ungrouped: Ungrouped | None,
 ) -> DataSummary:
     count, entity, time = (rows.design.get(role) for role in ("count", "group", "time"))
     sizes = np.bincount(truth, weights=count, minlength=len(classes.labels))
@@ -54,20 +53,9 @@ def summarise(
         unused=features.unused,
         roles=roles.design,
         entities=None if entity is None else int(np.count_nonzero(np.bincount(entity))),
-        ungrouped=_ungrouped(roles.ungrouped, rows),
+        ungrouped=ungrouped,
         unseen=tuple(unseen),
         period=None if time is None else period(time),
         dated=time is not None and time.dtype.kind == "M",
         notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _ungrouped(name: str | None, rows: Rows) -> Ungrouped | None:
-    if name is None:
-        return None
-    codes, values = distinct(rows.selection.table.column(name).values)
-    sizes = np.bincount(codes[codes >= 0], minlength=len(values))
-    # A word for a gap matters only if it is among the commonest values.
-    commonest = np.argsort(sizes)[-len(GAPS) :]
-    sizes[[at for at in commonest if str(values[at].as_py()).strip().lower() in GAPS]] = 0
-    return Ungrouped(name=name, rows=int(sizes.sum()), distinct=int(np.count_nonzero(sizes)))

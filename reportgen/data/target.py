@@ -9,6 +9,7 @@ from reportgen import limits
 from reportgen.data.identifiers import is_row_id, names_people
 from reportgen.data.labels import NUMBER, Labels, key, known_pair, read_labels
 from reportgen.data.numbers import GAPS
+from reportgen.data.strays import refuse_lists
 from reportgen.data.table import Column, Mask, Table
 from reportgen.errors import InputError
 from reportgen.settings import Settings
@@ -36,7 +37,8 @@ def read_classes(table: Table, name: str, settings: Settings, is_target: bool) -
                 f'The target "{name}" has a different value in every row, like a row id. '
                 "Name the column of true labels with --target."
             )
-        if names_people(name):
+        # Species and products have a "name" too, and a prediction that is no class is not printed.
+        if is_target and name.lower() != "name" and names_people(name, sample):
             raise InputError(
                 f'"{name}" seems to identify people, and a report must not name them. Name the '
                 "column of labels, or rename this one if they really are the classes."
@@ -49,10 +51,12 @@ def read_classes(table: Table, name: str, settings: Settings, is_target: bool) -
             and np.mean(counts.to_numpy() == 1) > LONE_VALUES
         ):
             raise _continuous(name, len(values), is_target)
-        if len(values) > SPELLINGS_PER_CLASS * limits.CLASSES:
+        if is_target and len(values) > SPELLINGS_PER_CLASS * limits.CLASSES:
             check_class_count(name, len(values))
     labels = read_labels(column)
     _refuse_spreadsheet_errors(column, labels)
+    if is_target:
+        refuse_lists(name, labels.keys)
     return labels
 
 
@@ -64,7 +68,7 @@ def check_class_count(name: str, classes: int) -> None:
         )
 
 
-def is_plainly_binary(truth: Labels, settings: Settings) -> bool:
+def _is_plainly_binary(truth: Labels, settings: Settings) -> bool:
     """Whether words like NA can only be missing labels, as R writes them."""
     words = [name for name in truth.keys if name.casefold() in GAPS]
     classes = [name for name in truth.keys if name not in words]
@@ -76,7 +80,8 @@ def is_plainly_binary(truth: Labels, settings: Settings) -> bool:
     return bool(known_pair(classes)) and "none" not in map(str.casefold, words)
 
 
-def blank_labels(labels: Labels, binary: bool) -> Mask:
+def blank_labels(labels: Labels, settings: Settings) -> Mask:
+    binary = _is_plainly_binary(labels, settings)
     missing = [binary and name.casefold() in GAPS for name in labels.keys]
     return np.array([*missing, True])[labels.codes]
 

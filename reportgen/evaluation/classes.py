@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.predictions import NO_ANSWER
 from reportgen.results.estimate import Figures
 from reportgen.results.performance import Cell, ClassResults
 from reportgen.stats import curves
@@ -34,13 +35,21 @@ def class_results(judged: Judged, per_class: tuple[Figures, ...]) -> tuple[Class
 
 
 def filled_cells(confusion: Confusion | None) -> tuple[Cell, ...]:
-    """The matrix's non-empty cells, fullest first. The cap keeps every cell of 60 classes."""
-    if confusion is None or confusion.classes == 2:
+    """The matrix's non-empty cells, fullest first. The cap keeps every cell of 60 classes.
+
+    Two classes have their counts among the metrics, and need cells only for no valid answer.
+    """
+    if confusion is None or (confusion.classes == 2 and confusion.answered.all()):
         return ()
-    weight, totals = confusion.tally.weight, confusion.outcomes.actual
+    weight, totals = confusion.tally.weight, confusion.outcomes.positives
     fullest = np.argsort(-weight, kind="stable")[: min(MOST_CELLS, np.count_nonzero(weight))]
     return tuple(
-        Cell(actual=actual, predicted=called, count=count, share=count / totals[actual])
+        Cell(
+            actual=actual,
+            predicted=None if called == NO_ANSWER else called,
+            count=count,
+            share=count / totals[actual],
+        )
         for actual, called, count in zip(
             confusion.actual[fullest].tolist(),
             confusion.called[fullest].tolist(),

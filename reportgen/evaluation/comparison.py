@@ -6,6 +6,7 @@ from typing import Literal
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.performance import Comparison, ModelResults
+from reportgen.stats.auc import is_inverted
 from reportgen.stats.intervals import holm
 from reportgen.stats.judged import judge
 from reportgen.stats.paired import accuracy_difference, auc_difference, auc_influence
@@ -25,13 +26,20 @@ def compare(sample: Sample, first: Entrant, others: Sequence[Entrant]) -> list[C
     first_influence = _influence(sample, first) if others else None
     figures = [_differences(sample, first, first_influence, other) for other in others]
     bases = [next((basis for basis, p in _P_VALUES.items() if p in f), None) for f in figures]
+    inverted = [
+        any(is_inverted(results.test.get("roc_auc")) for results, _, _ in (first, other))
+        for other in others
+    ]
+    bases = [None if backwards else basis for basis, backwards in zip(bases, inverted, strict=True)]
     p_values = [
         f[_P_VALUES[basis]].value or 0.0 for f, basis in zip(figures, bases, strict=True) if basis
     ]
     adjusted = iter(holm(p_values))
     return [
-        _conclude(differences, basis, next(adjusted) if basis else None)
-        for differences, basis in zip(figures, bases, strict=True)
+        _conclude(differences, basis, next(adjusted))
+        if basis
+        else Comparison(figures=differences, basis=None, conclusion=None, inverted=backwards)
+        for differences, basis, backwards in zip(figures, bases, inverted, strict=True)
     ]
 
 
@@ -58,10 +66,8 @@ def _differences(
 
 
 def _conclude(
-    figures: Figures, basis: Literal["roc_auc", "accuracy"] | None, adjusted_p: float | None
+    figures: Figures, basis: Literal["roc_auc", "accuracy"], adjusted_p: float
 ) -> Comparison:
-    if basis is None or adjusted_p is None:
-        return Comparison(figures=figures, basis=None, conclusion=None)
     ahead = (figures[f"{basis}_difference"].value or 0.0) > 0
     return Comparison(
         figures=figures,

@@ -7,7 +7,7 @@ from reportgen.evaluation.fingerprint import fingerprint
 from reportgen.evaluation.glossary import glossary, headline
 from reportgen.evaluation.performance import assess
 from reportgen.evaluation.plan import Plan
-from reportgen.evaluation.readings import read_figure
+from reportgen.evaluation.readings import read_figure, split_readings
 from reportgen.evaluation.slices import break_down
 from reportgen.predictions import Trial
 from reportgen.progress import Progress
@@ -50,6 +50,7 @@ def evaluate(
         split=trial.split,
         test_shares=tuple(rows.sample.shares),
         test_effective_rows=rows.sample.effective_rows,
+        test_entities=rows.sample.class_entities,
         prevalence_in_use=settings.prevalence,
         headline=headline(first),
         models=models,
@@ -64,4 +65,5 @@ def evaluate(
         )
         for figure, scope in plan.gated_figures.items()
     }
-    return audit.model_copy(update={"readings": readings})
+    shown, withheld = split_readings(readings, plan.gated_figures, slices)
+    return audit.model_copy(update={"readings": shown, "withheld_readings": withheld})

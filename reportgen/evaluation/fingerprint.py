@@ -29,8 +29,14 @@ def fingerprint(dataset: Dataset, sample: Sample, test: Predictions) -> Fingerpr
     changes = np.count_nonzero(sample.truth[1:] != sample.truth[:-1])
     sequence = [np.arange(len(truth), dtype=np.uint64)]
     columns = list(_identifying(dataset, test.rows))
+    shuffled = changes > 2 * sample.classes
+    ids = None if dataset.ids is None else dataset.ids.hashes[test.rows]
+    # Row numbers beside sorted labels are the same in every table of that size.
+    if ids is not None and not shuffled and (np.diff(ids) == 1).all():
+        ids = None
     return Fingerprint(
-        labels=_digest(truth, sequence) if changes > 2 * sample.classes else None,
+        labels=_digest(truth, sequence) if shuffled else None,
+        ids=None if ids is None else _digest(truth, [ids]),
         rows=_digest(truth, columns) if columns else None,
         predictions=_digest(truth, _answers(sample, test, classes)),
         score_quantiles=() if test.scores is None else _quantiles(sample, test.scores),
@@ -57,7 +63,7 @@ def _answers(sample: Sample, test: Predictions, classes: Words) -> Iterator[Word
     if sample.weight is not None:
         yield _of_numbers(sample.weight)
     if test.labels is not None:
-        yield classes[test.labels]
+        yield np.append(classes, np.uint64(0))[test.labels]
     if test.scores is not None:
         yield from map(_of_numbers, test.scores.reshape(len(test.rows), -1).T)
 

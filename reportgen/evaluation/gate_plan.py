@@ -14,7 +14,7 @@ from reportgen.results.lookup import AT_PREVALENCE, PARITY, base_metric
 from reportgen.results.model import ModelInfo
 from reportgen.settings import Settings
 from reportgen.stats.judged import judge
-from reportgen.stats.label_methods import AtThreshold
+from reportgen.stats.label_methods import AtThreshold, OfAnswers
 from reportgen.stats.measure import averaged_keys, declaration, measure
 from reportgen.stats.metrics import METRICS, UNIT_RANGE, Metric
 from reportgen.stats.score_methods import TopK
@@ -157,6 +157,8 @@ def _against_model(figure: Figure, model: ModelInfo, settings: Settings) -> str 
     metric = _declared(key)
     needs = metric.needs if metric else "labels"
     weighs_threshold = metric is not None and isinstance(metric.method, AtThreshold)
+    if metric and isinstance(metric.method, OfAnswers) and model.label_column is None:
+        return f'needs a column of predicted labels, as "{model.name}" always gives an answer.'
     if threshold is not None and needs != "labels":
         return f'names a threshold, and {key} does not depend on one. Leave "@" out.'
     if kind is None and (needs != "labels" or threshold is not None or weighs_threshold):
@@ -191,7 +193,7 @@ def _against_classes(figure: Figure, scope: Scope, classes: int) -> str | None:
     few = 2 if scope.of_class else min(classes, 6)
     truth = np.tile(np.arange(few), 2)
     scores = np.full(len(truth) if few == 2 else (len(truth), few), 1 / few)
-    made_up = Predictions(np.arange(len(truth)), truth, scores, "probability")
+    made_up = Predictions(np.arange(len(truth)), truth, scores, "probability", True)
     judged = judge(Sample(truth, few), made_up, truth, 0.5)
     if figure.metric in measure(judged, [metric]).overall:
         return None

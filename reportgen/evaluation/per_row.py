@@ -5,7 +5,7 @@ import pandas as pd
 
 from reportgen.data.dataset import Dataset
 from reportgen.evaluation.decisions import decide
-from reportgen.predictions import Trial
+from reportgen.predictions import NO_ANSWER, Codes, Trial
 from reportgen.results.audit import Results
 
 
@@ -16,6 +16,12 @@ def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
     """
     labels = pd.CategoricalDtype([each.label for each in results.data.classes])
     parts = []
+
+    def ids(rows: Codes) -> dict[str, pd.Categorical]:
+        if dataset.ids is None or not dataset.ids.asked_for:
+            return {}
+        return {"id": pd.Categorical(dataset.ids.values.take(rows).to_pandas())}
+
     for candidate, model in zip(trial.candidates, results.models, strict=True):
         samples = [("test", None, None, candidate.test)]
         folds = [("cv", f.repeat, f.fold, f.predictions) for f in candidate.folds]
@@ -25,6 +31,7 @@ def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
             scores = predictions.scores
             if scores is not None and scores.ndim == 2 and decisions is not None:
                 scores = scores[np.arange(len(scores)), decisions]
+                scores[decisions == NO_ANSWER] = np.nan
             called = np.full(len(truth), -1) if decisions is None else decisions
             part = {
                 "model": model.info.name,
@@ -32,6 +39,7 @@ def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
                 "repeat": repeat,
                 "fold": fold,
                 "row": dataset.source_rows[predictions.rows],
+                **ids(predictions.rows),
                 "actual": pd.Categorical.from_codes(truth, dtype=labels),
                 "predicted": pd.Categorical.from_codes(called, dtype=labels),
                 "correct": None if decisions is None else (decisions == truth).astype(int),
@@ -39,4 +47,4 @@ def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
             }
             parts.append(pd.DataFrame(part).sort_values("row"))
     table = pd.concat(parts, ignore_index=True)
-    return table.astype({"model": "category", "sample": "category"})
+    return table.astype(dict.fromkeys({"model", "sample", "id"} & set(table), "category"))

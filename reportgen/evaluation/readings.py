@@ -1,6 +1,6 @@
 """The figures that gates name: taken from the results where they are held, else computed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +14,12 @@ from reportgen.evaluation.slices import parity, rows_by_slice
 from reportgen.predictions import Candidate, Codes, Predictions
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.gates import Readings
 from reportgen.results.lookup import PARITY, held_figure
 from reportgen.results.performance import OperatingPoint
+from reportgen.results.probes import Slicing
 from reportgen.stats.confusion import count_outcomes
+from reportgen.stats.disclosure import HIDDEN
 from reportgen.stats.intervals import undefined
 from reportgen.stats.judged import Judged, judge
 from reportgen.stats.measure import declaration, measure
@@ -57,7 +60,7 @@ def read_figure(
         yield "", held("") or _pick(folds.mean if folds else {}, key)
     elif scope.cut is not None and key in PARITY and decisions is not None:
         matrices = {
-            name: count_outcomes(sample.take(rows), decisions[rows]).tally
+            name: count_outcomes(sample.take(rows), decisions[rows])
             for name, rows in rows_by_slice(scope.cut, test).items()
         }
         yield scope.cut.column, parity(matrices)[key]
@@ -66,7 +69,9 @@ def read_figure(
         for name in rows if scope.every else [scope.cut.names[scope.places[0]]]:
             where = f"{scope.cut.column}={name}"
             if name in rows:
-                yield where, held(where) or _measured(judged(rows[name]), key)
+                known = held(where)
+                is_shown = known is not None and known.reason != HIDDEN
+                yield where, known if known and is_shown else _measured(judged(rows[name]), key)
             else:
                 yield where, undefined("the slice has no test rows", 0)
     elif scope.of_class:
@@ -75,6 +80,28 @@ def read_figure(
             yield where, held(where) or _measured(_of_class(judged(everything), place), key)
     else:
         yield "", held("") or _measured(judged(everything), key)
+
+
+def split_readings(
+    readings: Readings, scopes: dict[Figure, Scope], slicings: Sequence[Slicing]
+) -> tuple[Readings, Readings]:
+    """The readings with those of hidden slices left blank, and the ones that were taken out."""
+    hidden = {
+        slicing.column: {f"{slicing.column}={s.value}": s.rows for s in slicing.slices if s.hidden}
+        for slicing in slicings
+    }
+    shown, withheld = dict(readings), {}
+    for figure, scope in scopes.items():
+        if scope.cut is None or not (sizes := hidden[scope.cut.column]):
+            continue
+        # Parity is the gap between two slices, and either may be a hidden one.
+        sizes = sizes | {scope.cut.column: sum(sizes.values())}
+        taken = {where: each for where, each in readings[figure.name].items() if where in sizes}
+        withheld[figure.name] = taken
+        shown[figure.name] = readings[figure.name] | {
+            where: undefined(HIDDEN, sizes[where]) for where in taken
+        }
+    return shown, withheld
 
 
 def _of_class(judged: Judged, place: int) -> Judged:

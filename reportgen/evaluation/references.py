@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.predictions import Floats
+from reportgen.predictions import NO_ANSWER, Floats
 from reportgen.results.estimate import Figures
 from reportgen.stats.confusion import Confusion, Outcomes, Statistic, count_outcomes
 from reportgen.stats.judged import Judged
@@ -30,9 +30,10 @@ def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Figures
 
     def rebalanced(statistic: Statistic) -> Statistic:
         def restated(outcomes: Outcomes) -> Floats:
-            scale = np.array([1 - prevalence, prevalence]) / outcomes.actual
+            scale = np.array([1 - prevalence, prevalence]) / outcomes.positives
             right, missed = outcomes.tp * scale, outcomes.fn * scale
-            return statistic(Outcomes(np.stack([right, missed, missed[..., ::-1]], axis=-2)))
+            cells = [right, missed, missed[..., ::-1], outcomes.unanswered * scale]
+            return statistic(Outcomes(np.stack(cells, axis=-2)))
 
         return restated
 
@@ -46,9 +47,11 @@ def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Figures
 
 def _guessing(confusion: Confusion, shares: Floats) -> dict[str, float]:
     """The figures of naming each class as often as the model does, but at random."""
-    called = confusion.outcomes.called / confusion.outcomes.total
+    outcomes = confusion.outcomes
+    called = np.append(outcomes.flagged, outcomes.unanswered.sum()) / outcomes.total
     actual, labels = (cells.ravel() for cells in np.nonzero(np.outer(shares, called)))
     chance = Sample(actual, len(shares), weight=shares[actual] * called[labels])
+    labels[labels == len(shares)] = NO_ANSWER
     merits = [m for m in METRICS.values() if m.unit != "count" and m.better != "none"]
     figures = measure(Judged(chance, count_outcomes(chance, labels)), merits).overall
     return {key: figure.value for key, figure in figures.items() if figure.value is not None}

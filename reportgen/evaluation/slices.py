@@ -1,7 +1,7 @@
 """The figures of each slice, and how each differs from the others."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,13 +9,15 @@ from reportgen.evaluation.bands import MISSING, Cut
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.estimate import Estimate, Figures
 from reportgen.results.probes import Gap, Slice, Slicing
-from reportgen.stats.intervals import difference, estimate, p_of, reach
+from reportgen.stats.confusion import Confusion
+from reportgen.stats.disclosure import HIDDEN, hidden_slices
+from reportgen.stats.intervals import difference, estimate, p_of, reach, undefined
 from reportgen.stats.judged import Judged, judge
-from reportgen.stats.label_methods import Proportion, cells
+from reportgen.stats.label_methods import Proportion
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.parity import demographic_parity_ratio, equalized_odds_difference
-from reportgen.stats.tally import Sample, Tally
+from reportgen.stats.tally import Sample
 
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
@@ -28,15 +30,44 @@ Weights = dict[str, float]
 def break_down(
     cuts: Sequence[Cut], sample: Sample, test: Predictions, decisions: Codes | None, seed: int
 ) -> tuple[Slicing, ...]:
-    measured = [_measure(cut, sample, test, decisions, seed) for cut in cuts]
+    def judged(places: Codes) -> Judged:
+        decided = None if decisions is None else decisions[places]
+        return judge(sample.take(places), test.take(places), decided, seed=seed)
+
+    groups = [rows_by_slice(cut, test) for cut in cuts]
+    hidden = [hidden_slices(sample, rows) for rows in groups]
+    measured = [
+        _measure(_with_pooled(rows, names), judged)
+        for rows, names in zip(groups, hidden, strict=True)
+    ]
     compared = ("roc_auc", "recall", "fpr") if sample.classes == 2 else ("roc_auc", "accuracy")
     tests = sum(
         key in each.figures and not each.too_small
-        for slicing, _ in measured
-        for each in slicing.slices
+        for slices, _, _ in measured
+        for each in slices
         for key in compared
     )
-    return tuple(_with_gaps(slicing, behind, compared, tests) for slicing, behind in measured)
+    slicings = []
+    for cut, rows, names, (slices, behind, across) in zip(
+        cuts, groups, hidden, measured, strict=True
+    ):
+        shown = iter(_with_gaps(slices, behind, compared, tests))
+        parts = [
+            _blank(name, sample.take(places).rows, slices[0].figures)
+            if name in names
+            else next(shown)
+            for name, places in rows.items()
+        ]
+        slicings.append(
+            Slicing(
+                column=cut.column,
+                banded=cut.banded,
+                slices=tuple(parts),
+                figures=across,
+                pooled=next(shown, None) if len(names) < len(rows) else None,
+            )
+        )
+    return tuple(slicings)
 
 
 def rows_by_slice(cut: Cut, test: Predictions) -> dict[str, Codes]:
@@ -48,24 +79,36 @@ def rows_by_slice(cut: Cut, test: Predictions) -> dict[str, Codes]:
     return {name: places for name, places in parts if len(places)}
 
 
+def _with_pooled(rows: dict[str, Codes], hidden: list[str]) -> list[tuple[str, Codes]]:
+    """The slices that may be shown, and then the hidden ones as one."""
+    left_out = set(hidden)
+    visible = [(name, places) for name, places in rows.items() if name not in left_out]
+    if not hidden:
+        return visible
+    others = hidden[0] if len(hidden) == 2 else f"one of {len(hidden) - 1:,} smaller slices"
+    return [*visible, (f"{hidden[-1]} or {others}", np.concatenate([rows[n] for n in hidden]))]
+
+
+def _blank(name: str, rows: int, like: Figures) -> Slice:
+    figures = dict.fromkeys(like, undefined(HIDDEN, rows))
+    return Slice(value=name, rows=rows, too_small=True, hidden=True, figures=figures)
+
+
 def _measure(
-    cut: Cut, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
-) -> tuple[Slicing, list[Weights]]:
+    groups: list[tuple[str, Codes]], judge_rows: Callable[[Codes], Judged]
+) -> tuple[list[Slice], list[Weights], Figures]:
+    """The slices, the weight behind each of their figures, and the parity across them."""
     slices, matrices, behind = [], {}, []
-    for name, places in rows_by_slice(cut, test).items():
-        part = sample.take(places)
-        decided = None if decisions is None else decisions[places]
-        judged = judge(part, test.take(places), decided, seed=seed)
+    for name, places in groups:
+        judged = judge_rows(places)
+        part = judged.sample
         too_small = _is_too_small(part.by_class.rows)
         figures = measure(judged, BY_SLICE).overall
         slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
         behind.append({key: _weight_behind(key, judged) for key in figures})
-        if judged.confusion is not None and sample.classes == 2:
-            matrices[name] = judged.confusion.tally
-    slicing = Slicing(
-        column=cut.column, banded=cut.banded, slices=tuple(slices), figures=parity(matrices)
-    )
-    return slicing, behind
+        if judged.confusion is not None and part.classes == 2:
+            matrices[name] = judged.confusion
+    return slices, behind, parity(matrices)
 
 
 def _is_too_small(class_rows: Floats) -> bool:
@@ -77,17 +120,17 @@ def _weight_behind(key: str, judged: Judged) -> float:
     """For a proportion its denominator, so that the mean of slices is that of their pooled rows."""
     method, confusion = declaration(key).method, judged.confusion
     if isinstance(method, Proportion) and confusion is not None and confusion.classes == 2:
-        return float(confusion.tally.weight[cells(method.among)].sum())
+        return float(confusion.tally.weight[confusion.cells(method.among)].sum())
     return float(judged.sample.by_class.weight.sum())
 
 
-def parity(by_slice: dict[str, Tally]) -> Figures:
+def parity(by_slice: dict[str, Confusion]) -> Figures:
     """A few blank cells are no group of people, and are left out."""
     if not by_slice:
         return {}
-    named = [tally for name, tally in by_slice.items() if name != MISSING]
+    named = [matrix for name, matrix in by_slice.items() if name != MISSING]
     blank = [by_slice[MISSING]] if MISSING in by_slice else []
-    class_rows = sum((tally.rows.reshape(2, 2).sum(axis=1) for tally in blank), np.zeros(2))
+    class_rows = blank[0].tally.pool(blank[0].actual, 2).rows if blank else np.zeros(2)
     return {
         # The share flagged needs no rows of either class.
         "demographic_parity_ratio": demographic_parity_ratio(
@@ -99,25 +142,27 @@ def parity(by_slice: dict[str, Tally]) -> Figures:
     }
 
 
-def _with_gaps(slicing: Slicing, behind: list[Weights], keys: Sequence[str], tests: int) -> Slicing:
-    gaps: list[list[Gap]] = [[] for _ in slicing.slices]
+def _with_gaps(
+    slices: list[Slice], behind: list[Weights], keys: Sequence[str], tests: int
+) -> list[Slice]:
+    gaps: list[list[Gap]] = [[] for _ in slices]
     for key in keys:
         figures = {
             index: each.figures[key]
-            for index, each in enumerate(slicing.slices)
+            for index, each in enumerate(slices)
             if key in each.figures and each.figures[key].value is not None
         }
         weights = [behind[index][key] for index in figures]
         for index, rest in zip(figures, _others(list(figures.values()), weights), strict=False):
-            if not slicing.slices[index].too_small:
+            if not slices[index].too_small:
                 gap = difference(figures[index], rest)
                 adjusted_p = min(1.0, tests * p_of(gap))
                 gaps[index].append(
                     Gap(metric=key, rest=rest.value or 0.0, difference=gap, adjusted_p=adjusted_p)
                 )
-    slices = zip(slicing.slices, gaps, strict=True)
-    with_gaps = tuple(each.model_copy(update={"gaps": tuple(own)}) for each, own in slices)
-    return slicing.model_copy(update={"slices": with_gaps})
+    return [
+        each.model_copy(update={"gaps": tuple(own)}) for each, own in zip(slices, gaps, strict=True)
+    ]
 
 
 def _others(figures: list[Estimate], weights: list[float]) -> list[Estimate]:

@@ -35,7 +35,9 @@ def compare_thresholds(
     confusions = judged.table.confusions(sign * np.array(thresholds))
     for threshold, confusion in zip(thresholds, confusions, strict=True):
         probability = threshold if judged.probabilities else None
-        at_threshold = replace(judged, confusion=confusion, table=None, threshold=probability)
+        at_threshold = replace(
+            judged, confusion=confusion, table=None, threshold=probability, may_abstain=False
+        )
         figures = measure(at_threshold).overall
         rows.append(
             ThresholdRow(

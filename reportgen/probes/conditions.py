@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.data.dataset import Dataset
+from reportgen.data.identifiers import names_people
 from reportgen.evaluation.bands import round_quantiles, spell
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import values
@@ -44,7 +45,9 @@ class Condition:
         if self.feature.kind == "category":
             # The slices print every value of their column anyway.
             categories = dataset.features[name].cat.categories
-            return name not in dataset.slices and lists_entities(categories)
+            if name in dataset.slices:
+                return False
+            return lists_entities(categories) or names_people(name, categories)
         # Cuts through a measurement are round numbers. Only an id needs all its digits.
         if self.value % 1 == 0 and holds_serial_number(spell(self.value)):
             return True

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.data.dataset import Dataset
 from reportgen.data.identifiers import named_like_id
-from reportgen.predictions import Codes, Floats, Predictions
+from reportgen.predictions import NO_ANSWER, Codes, Floats, Predictions
 from reportgen.probes.conditions import LEAST_ROWS, Condition, conditions_on, rule_text
 from reportgen.probes.sampling import draw, halves, row_budget, values
 from reportgen.results.data import DataSummary, Feature
@@ -85,7 +85,7 @@ def _describable(summary: DataSummary) -> list[Feature]:
 
 
 def _chance_of_error(test: Predictions, decisions: Codes) -> Floats | None:
-    if test.kind != "probability" or test.scores is None:
+    if test.kind != "probability" or test.scores is None or (decisions == NO_ANSWER).any():
         return None
     if test.scores.ndim == 1:
         return np.where(decisions == 1, 1 - test.scores, test.scores)

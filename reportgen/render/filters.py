@@ -53,6 +53,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     tables.picked,
     tables.present,
     tables.reasons,
+    tables.unanswered,
     tables.weakest_first,
 )
 FILTERS = {function.__name__: function for function in _FUNCTIONS}

@@ -54,6 +54,7 @@ def _ever_shorter(front: Front) -> Iterator[Front]:
 def _height(results: Results, front: Front) -> float:
     callout = (32 if front.strips else 15) + 5.5 * (len(_class_names(results)) > 34)
     callout += 16.5 * bool(results.models[0].choice)
+    callout += 6 * any(cell.predicted is None for cell in results.models[0].confusion)
     row = 11.5 if front.meanings else 6.8
     headline = 24 + 4 * bool(results.prevalence_in_use) + row * len(results.headline)
     return (

@@ -45,9 +45,11 @@ def picked(positions: Iterable[int], rows: Sequence[Left]) -> list[Left]:
 
 def needing(figures: Figures, glossary: dict[str, MetricInfo], needs: str) -> list[str]:
     """The metrics, counts aside, that rest on labels, on scores or on probabilities."""
-    return [
-        key for key in figures if glossary[key].needs == needs and glossary[key].unit != "count"
-    ]
+    keys = (key for key in figures if glossary[key].needs == needs)
+    # With an answer for every row, these two say nothing new.
+    is_covered = figures.get("coverage", Estimate()).value == 1
+    idle = ("coverage", "accuracy_answered") if is_covered else ()
+    return [key for key in keys if glossary[key].unit != "count" and key not in idle]
 
 
 def reasons(rows: Sequence[Figures], keys: Iterable[str]) -> list[str]:
@@ -68,14 +70,19 @@ def is_of_worst(gate: Gate) -> bool:
 
 
 def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:
-    """The confusion matrix in full, by actual and then predicted class."""
+    """By actual and then predicted class. No valid answer is a last column, if any row has it."""
     filled = {(cell.actual, cell.predicted): cell for cell in cells}
-    return [[filled.get((row, col)) for col in range(classes)] for row in range(classes)]
+    columns = [*range(classes), *{None for _, predicted in filled if predicted is None}]
+    return [[filled.get((row, column)) for column in columns] for row in range(classes)]
+
+
+def unanswered(cells: Iterable[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell.predicted is None]
 
 
 def mistakes(cells: Iterable[Cell]) -> list[Cell]:
     """The cells off the diagonal, in the order given."""
-    return [cell for cell in cells if cell.actual != cell.predicted]
+    return [cell for cell in cells if cell.predicted not in (cell.actual, None)]
 
 
 def complement(figure: Estimate) -> Estimate:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import Field, JsonValue
+from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.results.about import About
 from reportgen.results.baseline import Baseline
@@ -44,7 +45,9 @@ class Results(Frozen):
     test_shares: tuple[float, ...]
     """Each class's share of the test rows, weighted if there are weights."""
     test_effective_rows: tuple[float, ...]
-    """The number of independent rows that each class's test rows are worth."""
+    """The independent rows that each class's test rows are worth; with entities, at the least."""
+    test_entities: tuple[int, ...] = ()
+    """With a group column, how many entities have test rows of each class."""
     prevalence_in_use: float | None = None
     headline: tuple[str, ...]
     """The metrics of page one."""
@@ -52,6 +55,8 @@ class Results(Frozen):
     """The first is the one under audit."""
     probes: Probes = Probes()
     readings: Readings = {}
+    withheld_readings: SkipJsonSchema[Readings] = Field({}, exclude=True, repr=False)
+    """Those of hidden slices, which gates judge. They are never stored."""
     fingerprint: Fingerprint | None = None
     baseline: Baseline | None = None
     history: History | None = None

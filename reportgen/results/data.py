@@ -62,7 +62,7 @@ class Period(Frozen):
 
 
 class Ungrouped(Frozen):
-    """A column that is named like a person's id, in an audit that has no group."""
+    """A column that is named like an id, and is not the group."""
 
     name: str
     rows: int

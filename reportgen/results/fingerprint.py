@@ -10,6 +10,8 @@ class Fingerprint(Frozen):
 
     labels: str | None = None
     """A digest of the true labels in their order. None if they are sorted, and so say little."""
+    ids: str | None = None
+    """A digest of each id with its label, blind to row order. None without a column of ids."""
     rows: str | None = None
     """A digest of labels, features and times, blind to row order. None without the last two."""
     predictions: str

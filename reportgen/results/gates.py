@@ -44,5 +44,7 @@ class Gate(Frozen):
     """The slice or class that `figure` is of, such as "region=North"."""
     compared: float | None = None
     """The number held against the limit: the figure's value or one end. None if undefined."""
+    withheld: bool = False
+    """Whether it was judged on a hidden slice, so that `figure` and `compared` are blank."""
     reason: str | None = None
     """A clause: why it is undefined, not run or waived, or which slices or findings fail it."""

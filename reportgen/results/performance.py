@@ -141,10 +141,11 @@ class ClassResults(Frozen):
 
 
 class Cell(Frozen):
-    """A non-empty cell of a multi-class confusion matrix."""
+    """A non-empty cell of a confusion matrix."""
 
     actual: int
-    predicted: int
+    predicted: int | None
+    """None for no valid answer."""
     count: float
     share: float
     """Of the actual class."""
@@ -160,6 +161,8 @@ class Comparison(Frozen):
     conclusion: Literal["better", "worse", "indistinguishable"] | None
     adjusted_p: float | None = None
     """Holm's correction, over the models compared."""
+    inverted: bool = False
+    """Whether the scores of either run backwards, so that no conclusion is drawn."""
 
 
 class ModelResults(Frozen):
@@ -181,7 +184,7 @@ class ModelResults(Frozen):
     decision_curve: DecisionCurve | None = None
     classes: tuple[ClassResults, ...] = ()
     confusion: tuple[Cell, ...] = ()
-    """Fullest first."""
+    """Fullest first. With two classes, only if some rows have no valid answer."""
     slices: tuple[Slicing, ...] = ()
     comparison: Comparison | None = None
     features: Features | None = None

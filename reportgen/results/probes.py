@@ -21,6 +21,8 @@ class Slice(Frozen):
     """Too few rows of a class to judge it. Its figures are given all the same."""
     figures: Figures
     gaps: tuple[Gap, ...] = ()
+    hidden: bool = False
+    """Whether its figures are left blank, since they would give a few rows away."""
 
 
 class Slicing(Frozen):
@@ -29,6 +31,14 @@ class Slicing(Frozen):
     slices: tuple[Slice, ...]
     figures: Figures = {}
     """`demographic_parity_ratio` and `equalized_odds_difference`, over all its slices."""
+    pooled: Slice | None = None
+    """The hidden slices as one, which stands for them in gaps and parity."""
+
+    @property
+    def shown(self) -> tuple[Slice, ...]:
+        """The slices that have figures, which between them hold every row."""
+        visible = tuple(each for each in self.slices if not each.hidden)
+        return visible if self.pooled is None else (*visible, self.pooled)
 
 
 class Segment(Frozen):

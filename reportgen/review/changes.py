@@ -5,6 +5,7 @@ import math
 from reportgen.results.baseline import Overlap
 from reportgen.results.estimate import Estimate
 from reportgen.results.fingerprint import Fingerprint
+from reportgen.stats.disclosure import HIDDEN
 from reportgen.stats.intervals import difference
 
 PAIRED = (
@@ -18,12 +19,14 @@ def overlap_of(now: Fingerprint | None, then: Fingerprint | None) -> Overlap:
         return "independent"
     if now.predictions == then.predictions:
         return "identical"
-    pairs = (now.rows, then.rows), (now.labels, then.labels)
+    pairs = (now.ids, then.ids), (now.rows, then.rows), (now.labels, then.labels)
     return "same_rows" if any(a is not None and a == b for a, b in pairs) else "independent"
 
 
 def change(after: Estimate, before: Estimate, overlap: Overlap) -> Estimate:
     """After minus before. It has an interval only where one can be had from the two alone."""
+    if before.reason == HIDDEN:
+        return Estimate(reason="the baseline hides this slice; leave small ones out with --keep")
     if after.value is None:
         return Estimate(reason=after.reason, n=after.n)
     if before.value is None:

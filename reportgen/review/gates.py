@@ -1,6 +1,7 @@
 """Hold each gate's figure against its limit."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 from reportgen.conditions import CRITICAL, Condition
@@ -12,6 +13,7 @@ from reportgen.results.gates import COMPARISONS, Gate
 from reportgen.results.lookup import PARITY, base_metric
 from reportgen.review.changes import PAIRED, change
 from reportgen.review.check import label
+from reportgen.stats.disclosure import HIDDEN
 from reportgen.stats.intervals import widened
 from reportgen.stats.measure import declaration
 from reportgen.wording import numbers
@@ -25,6 +27,7 @@ _IN_WORDS = {
     "==": "exactly",
     "!=": "not",
 }
+_OUTCOME_ONLY = "the figure is not shown, as it would give away a slice of under five cases"
 _NOT_HELD = "this figure was not measured; make a new baseline with this gate in place"
 
 
@@ -70,10 +73,11 @@ def _count_findings(gate: Condition, results: Results) -> dict[str, Any]:
 
 
 def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
-    figures = results.readings[gate.figure.name]
+    hidden = results.withheld_readings.get(gate.figure.name, {})
+    figures = results.readings[gate.figure.name] | hidden
     baseline, history = results.baseline, results.history
     if not gate.change:
-        return _judge_worst(gate, figures, "it has no interval")
+        return _judge_worst(gate, figures, hidden, "it has no interval")
     outcome: dict[str, Any] = {"status": "not_run", "reason": "there is no baseline yet"}
     if baseline is not None:
         outcome = _judge_change(gate, figures, baseline, results)
@@ -103,7 +107,13 @@ def _judge_change(
         changes = {
             where: widened(figure, len(changes), most - least) for where, figure in changes.items()
         }
-    outcome = _judge_worst(gate, changes, "it has no interval" if independent else PAIRED)
+    # A change from a figure that was never stored is undefined, and gives nothing away.
+    hidden = [
+        where
+        for where in results.withheld_readings.get(gate.figure.name, ())
+        if before.get(where, Estimate()).reason != HIDDEN
+    ]
+    outcome = _judge_worst(gate, changes, hidden, "it has no interval" if independent else PAIRED)
     clauses = [outcome["reason"]]
     where = outcome["where"]
     # The report's own table of changes has no slices or classes.
@@ -116,9 +126,15 @@ def _judge_change(
     return outcome | {"reason": "; ".join(filter(None, clauses)) or None}
 
 
-def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str) -> dict[str, Any]:
+def _judge_worst(
+    gate: Condition, figures: dict[str, Estimate], hidden: Collection[str], no_interval: str
+) -> dict[str, Any]:
+    """Of the `hidden` ones, nothing is told but whether they fail."""
+
     def badness(where: str) -> tuple[bool, float]:
         number = _compared(gate, figures[where])
+        if where in hidden:
+            return where in failing, -math.inf
         if number is None:
             return True, math.inf
         gap = gate.limit - number
@@ -127,10 +143,10 @@ def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str
 
     failing = dict.fromkeys(where for where in figures if not holds(gate, figures[where]))
     worst = max(figures, key=badness)
-    figure = figures[worst]
+    figure = Estimate(reason=_OUTCOME_ONLY) if worst in hidden else figures[worst]
     compared = _compared(gate, figure)
     clauses = []
-    all_undefined = all(_compared(gate, each) is None for each in figures.values())
+    all_undefined = not hidden and all(_compared(gate, f) is None for f in figures.values())
     if failing and len(figures) > 1 and not all_undefined:
         names = listed(sorted(failing, key=badness, reverse=True), 3)
         clauses.append(f"it fails for {len(failing):,} of {len(figures):,}: {names}")
@@ -141,6 +157,7 @@ def _judge_worst(gate: Condition, figures: dict[str, Estimate], no_interval: str
         "figure": figure,
         "where": worst if worst and gate.figure.metric not in PARITY else None,
         "compared": compared,
+        "withheld": worst in hidden,
         "reason": "; ".join(clauses) or None,
     }
 

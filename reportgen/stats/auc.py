@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.predictions import Floats
-from reportgen.stats.intervals import Interval, Z, normal
+from reportgen.results.estimate import Estimate
+from reportgen.stats.intervals import Interval, Z, normal, reach
 from reportgen.stats.table import ScoreTable
 
 FEWEST_FOR_DELONG = 5
@@ -49,6 +50,14 @@ def interval(table: ScoreTable) -> Interval:
         return delong
     ends = _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes), *(delong or ())
     return min(ends), max(ends)
+
+
+def is_inverted(area: Estimate | None) -> bool:
+    """Below 0.5 by more than three standard errors, so that a useless model rarely qualifies."""
+    if area is None or area.value is None:
+        return False
+    value, _, above = reach(area)
+    return value < 0.45 and value + 1.6 * above < 0.5
 
 
 def shows_its_variance(effective_sizes: Sequence[float]) -> bool:

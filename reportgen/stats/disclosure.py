@@ -1,4 +1,4 @@
-"""Which of a column's values a report may print: categories and measurements, never an id."""
+"""What a report may print: categories and measurements, never an id or a few rows' outcomes."""
 
 import re
 from collections.abc import Collection
@@ -6,12 +6,34 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.predictions import Codes, Floats
+from reportgen.stats.tally import Sample
 
 MOST_CATEGORIES = 20
 """A column with more values lists people, accounts or things rather than kinds of them."""
 MOST_NUMBERED = 5
 """Grades, quarters and stages stop here. A longer series counts things off."""
 YEARS = range(1900, 2101)
+FEWEST_SHOWN = 5
+"""The figures of fewer rows or entities would give their labels and scores away."""
+HIDDEN = "it is hidden, so that a slice of under five cases gives nothing away"
+
+
+def hidden_slices(sample: Sample, slices: dict[str, Codes]) -> list[str]:
+    """Those too small to show, then the next smallest until subtraction reveals none of them."""
+
+    def size(places: Codes) -> float:
+        if sample.entity is not None:
+            return len(np.unique(sample.entity[places]))
+        return len(places) if sample.count is None else float(sample.count[places].sum())
+
+    sizes = {name: size(places) for name, places in slices.items()}
+    by_size = sorted(sizes, key=sizes.__getitem__)
+    count = sum(each < FEWEST_SHOWN for each in sizes.values())
+    while 0 < count < len(slices):
+        if size(np.concatenate([slices[name] for name in by_size[:count]])) >= FEWEST_SHOWN:
+            break
+        count += 1
+    return by_size[:count]
 
 
 def lists_entities(values: Collection[object]) -> bool:
@@ -21,7 +43,7 @@ def lists_entities(values: Collection[object]) -> bool:
     texts = [str(value) for value in values]
     stems = {re.sub(r"\d+", "", text, count=1) for text in texts}
     numbered = len(stems) == 1 and len(texts) > MOST_NUMBERED
-    return numbered or any("@" in text or holds_serial_number(text) for text in texts)
+    return numbered or any(map(holds_serial_number, texts))
 
 
 def holds_serial_number(text: str) -> bool:

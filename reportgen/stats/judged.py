@@ -28,6 +28,7 @@ class Judged:
     """The probability that the decisions were cut at, if they were."""
     seed: int | None = None
     """None asks for values without intervals."""
+    may_abstain: bool = False
 
     @cached_property
     def binned(self) -> Binned:
@@ -90,4 +91,5 @@ def judge(
         probabilities,
         threshold if probabilities else None,
         seed,
+        predictions.may_abstain,
     )

@@ -12,7 +12,6 @@ from reportgen.stats.intervals import estimate, normal, undefined, wilson
 from reportgen.stats.judged import Judged
 from reportgen.stats.tally import Mask, Tally
 
-CELLS = ("tn", "fp", "fn", "tp")
 WILSON = "Wilson"
 DIRICHLET = "Dirichlet resampling"
 
@@ -36,11 +35,6 @@ def resampled(
     return estimate(value, None if seed is None else confusion.interval(statistic, seed), rows)
 
 
-def cells(names: str) -> Mask:
-    """Which cells of a two-class matrix a text such as "tp fn" names."""
-    return np.array([cell in names.split() for cell in CELLS])
-
-
 @dataclass(frozen=True)
 class Count:
     cell: str
@@ -50,7 +44,9 @@ class Count:
         if judged.confusion is None or judged.confusion.classes > 2:
             return None
         tally = judged.confusion.tally
-        return estimate(tally.weight[CELLS.index(self.cell)], None, tally.rows.sum())
+        return estimate(
+            tally.weight[judged.confusion.cells(self.cell)].sum(), None, tally.rows.sum()
+        )
 
 
 @dataclass(frozen=True)
@@ -87,10 +83,25 @@ class Proportion:
         return self.per_class(outcomes)[..., 1]
 
     def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.confusion is None or judged.confusion.classes > 2:
+        if (confusion := judged.confusion) is None or confusion.classes > 2:
             return None
-        tally = judged.confusion.tally
-        return proportion(tally, cells(self.hits), cells(self.among), self.reason, judged.seed)
+        hits, among = confusion.cells(self.hits), confusion.cells(self.among)
+        return proportion(confusion.tally, hits, among, self.reason, judged.seed)
+
+
+@dataclass(frozen=True)
+class OfAnswers:
+    """A share that tells rows with a valid answer from the others, where there can be others."""
+
+    hits_and_among: Callable[[Confusion], tuple[Mask, Mask]]
+    interval = WILSON
+
+    def __call__(self, judged: Judged) -> Estimate | None:
+        if judged.confusion is None or not judged.may_abstain:
+            return None
+        hits, among = self.hits_and_among(judged.confusion)
+        reason = "no row has a valid answer"
+        return proportion(judged.confusion.tally, hits, among, reason, judged.seed)
 
 
 @dataclass(frozen=True)
@@ -120,7 +131,7 @@ class LikelihoodRatio(OfPositive):
         figure, confusion = super().__call__(judged), judged.confusion
         if figure is None or figure.value is None or figure.low is None or confusion is None:
             return figure
-        if not confusion.tally.rows.all():
+        if not confusion.tally.rows[confusion.answered].all():
             return figure
         variance = confusion.tally.variance(confusion.influence(self.statistic))
         interval = normal(figure.value, variance, "log") or (figure.low, figure.high or 0)
@@ -150,9 +161,9 @@ class BalancedAccuracy:
     def __call__(self, judged: Judged) -> Estimate | None:
         if judged.confusion is None:
             return None
-        if np.count_nonzero(judged.confusion.outcomes.actual) < 2:
+        if np.count_nonzero(judged.confusion.outcomes.positives) < 2:
             return undefined("the rows hold only one class", judged.confusion.tally.rows.sum())
-        return class_average(judged.confusion, lambda o: o.tp / o.actual, False, judged.seed)
+        return class_average(judged.confusion, lambda o: o.tp / o.positives, False, judged.seed)
 
 
 @dataclass(frozen=True)
@@ -173,14 +184,14 @@ def class_average(
     confusion: Confusion, per_class: Statistic, by_size: bool, seed: int | None
 ) -> Estimate:
     """The mean over classes that have rows. One whose figure is undefined counts as 0."""
-    present = confusion.outcomes.actual > 0
+    present = confusion.outcomes.positives > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         defined = np.isfinite(per_class(confusion.outcomes))
     if not (present & defined).any():
         return undefined("it is undefined for every class", confusion.tally.rows.sum())
 
     def mean(outcomes: Outcomes) -> Floats:
-        weights = present * (outcomes.actual if by_size else 1.0)
+        weights = present * (outcomes.positives if by_size else 1.0)
         figures = np.nan_to_num(per_class(outcomes)) * defined
         return np.asarray((figures * weights).sum(axis=-1) / weights.sum(axis=-1))
 

@@ -20,6 +20,7 @@ from reportgen.stats.label_methods import (
     BalancedAccuracy,
     Count,
     LikelihoodRatio,
+    OfAnswers,
     OfMatrix,
     OfPositive,
     Proportion,
@@ -77,22 +78,30 @@ class Metric:
         return self.many_class_bounds if classes > 2 and self.many_class_bounds else self.bounds
 
 
+def _missed_and_spared(o: Outcomes) -> tuple[Floats, Floats]:
+    """The class's own rows, and the other rows, that are not called by its name."""
+    return o.fn + o.unanswered, o.tn + o.unanswered_negatives
+
+
 def _beyond_chance(o: Outcomes) -> Floats:
     """The share of rows that are right beyond chance, times the square of all rows.
 
     Products of cells stay exact when one class dwarfs another. Differences of shares do not.
     """
-    return np.asarray((o.tp * o.tn - o.fp * o.fn).sum(axis=-1))
+    missed, spared = _missed_and_spared(o)
+    return np.asarray((o.tp * spared - o.fp * missed).sum(axis=-1))
 
 
 def _mcc(o: Outcomes) -> Floats:
-    actual = (o.actual * (o.fp + o.tn)).sum(axis=-1)
-    called = (o.called * (o.fn + o.tn)).sum(axis=-1)
+    """No valid answer counts as one more predicted class, which no row has."""
+    actual = (o.positives * o.negatives).sum(axis=-1)
+    called = (o.flagged * sum(_missed_and_spared(o))).sum(axis=-1)
+    called += o.unanswered.sum(axis=-1) * o.flagged.sum(axis=-1)
     return np.asarray(np.clip(_beyond_chance(o) / actual / np.sqrt(called / actual), -1, 1))
 
 
 def _kappa(o: Outcomes) -> Floats:
-    wrong_by_chance = (o.actual * (o.fn + o.tn)).sum(axis=-1)
+    wrong_by_chance = (o.positives * sum(_missed_and_spared(o))).sum(axis=-1)
     return np.asarray(np.clip(_beyond_chance(o) / wrong_by_chance, -1, 1))
 
 
@@ -141,6 +150,22 @@ _DECLARED = (
         no_skill=np.max,
     ),
     Metric(
+        "coverage",
+        "Coverage",
+        "The share of cases that get a valid answer.",
+        OfAnswers(lambda matrix: (matrix.answered, matrix.actual >= 0)),
+        unit="percent",
+        by_slice=True,
+    ),
+    Metric(
+        "accuracy_answered",
+        "Accuracy when it answers",
+        "The share of valid answers that are right.",
+        OfAnswers(lambda matrix: (matrix.actual == matrix.called, matrix.answered)),
+        unit="percent",
+        by_slice=True,
+    ),
+    Metric(
         "balanced_accuracy",
         "Balanced accuracy",
         "The mean of each class's recall, so that a large class cannot hide a small one.",
@@ -152,7 +177,7 @@ _DECLARED = (
         "recall",
         "Recall",
         "The share of positive cases that are found. Also called sensitivity.",
-        Proportion("tp", "tp fn", NO_POSITIVES),
+        Proportion("tp", "positives", NO_POSITIVES),
         unit="percent",
         macro="The share of a class's cases that are found, averaged over the classes.",
         weighted=True,
@@ -163,7 +188,7 @@ _DECLARED = (
         "specificity",
         "Specificity",
         "The share of negative cases that are rightly left alone.",
-        Proportion("tn", "tn fp", NO_NEGATIVES),
+        Proportion("tn", "negatives", NO_NEGATIVES),
         unit="percent",
         macro="The share of other cases that are kept out of a class, averaged over classes.",
         by_slice=True,
@@ -173,7 +198,7 @@ _DECLARED = (
         "fpr",
         "False positive rate",
         "The share of negative cases that are wrongly flagged.",
-        Proportion("fp", "tn fp", NO_NEGATIVES),
+        Proportion("fp", "negatives", NO_NEGATIVES),
         better="lower",
         unit="percent",
         macro="The share of other cases that are wrongly put in a class, averaged over classes.",
@@ -204,9 +229,10 @@ _DECLARED = (
     Metric(
         "f1",
         "F1",
-        "The harmonic mean of precision and recall: 2TP / (2TP + FP + FN).",
+        "The harmonic mean of precision and recall.",
         OfPositive(
-            lambda o: 2 * o.tp / (o.actual + o.called), "no case is positive or predicted positive"
+            lambda o: 2 * o.tp / (o.positives + o.flagged),
+            "no case is positive or predicted positive",
         ),
         macro="The harmonic mean of a class's precision and recall, averaged over the classes.",
         weighted=True,
@@ -234,7 +260,7 @@ _DECLARED = (
         "Positive likelihood ratio",
         "What a flag multiplies the odds of being positive by.",
         LikelihoodRatio(
-            lambda o: (o.tp / o.actual) / (o.fp / (o.fp + o.tn)),
+            lambda o: (o.tp / o.positives) / (o.fp / o.negatives),
             "it needs positive cases and at least one false positive",
         ),
         unit="ratio",
@@ -245,7 +271,7 @@ _DECLARED = (
         "Negative likelihood ratio",
         "What the absence of a flag multiplies the odds of being positive by.",
         LikelihoodRatio(
-            lambda o: (o.fn / o.actual) / (o.tn / (o.fp + o.tn)),
+            lambda o: (o.fn / o.positives) / (o.tn / o.negatives),
             "it needs positive cases and at least one true negative",
         ),
         better="lower",
@@ -256,7 +282,7 @@ _DECLARED = (
         "selection_rate",
         "Share flagged",
         "The share of all cases that are predicted positive.",
-        Proportion("tp fp", "tp fp tn fn", "there are no rows"),
+        Proportion("tp fp", "positives negatives", "there are no rows"),
         better="none",
         unit="percent",
         by_slice=True,

@@ -1,4 +1,4 @@
-"""How far apart the slices' rates lie, from each slice's TN, FP, FN and TP.
+"""How far apart the slices' rates lie, from each slice's confusion matrix.
 
 The intervals hold for all pairs of slices at once.
 """
@@ -10,14 +10,13 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
+from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Interval, estimate, undefined, wilson
-from reportgen.stats.label_methods import cells
-from reportgen.stats.tally import Tally
 
 
-def demographic_parity_ratio(slices: Sequence[Tally]) -> Estimate:
+def demographic_parity_ratio(slices: Sequence[Confusion]) -> Estimate:
     """The lowest share flagged in any slice, over the highest."""
-    rates = _rates(slices, "tp fp", "tp fp tn fn", families=1)
+    rates = _rates(slices, "tp fp", "positives negatives", families=1)
     if rates is None:
         return undefined("there is only one slice", _rows(slices))
     if rates[0].max() == 0:
@@ -27,10 +26,10 @@ def demographic_parity_ratio(slices: Sequence[Tally]) -> Estimate:
     return estimate(ratio, (float(np.exp(-high)), float(np.exp(-low))), _rows(slices))
 
 
-def equalized_odds_difference(slices: Sequence[Tally]) -> Estimate:
+def equalized_odds_difference(slices: Sequence[Confusion]) -> Estimate:
     """The widest gap between two slices, in recall or in the false positive rate."""
-    recall = _rates(slices, "tp", "tp fn", families=2)
-    fpr = _rates(slices, "fp", "fp tn", families=2)
+    recall = _rates(slices, "tp", "positives", families=2)
+    fpr = _rates(slices, "fp", "negatives", families=2)
     if recall is None or fpr is None:
         return undefined("it needs each class in at least two slices", _rows(slices))
     low, high = np.maximum(_widest_gap(recall), _widest_gap(fpr))
@@ -38,18 +37,18 @@ def equalized_odds_difference(slices: Sequence[Tally]) -> Estimate:
     return estimate(widest, (float(low), min(1.0, float(high))), _rows(slices))
 
 
-def _rows(slices: Sequence[Tally]) -> float:
-    return sum(tally.rows.sum() for tally in slices)
+def _rows(slices: Sequence[Confusion]) -> float:
+    return sum(matrix.tally.rows.sum() for matrix in slices)
 
 
-def _rates(slices: Sequence[Tally], hits: str, among: str, families: int) -> Floats | None:
+def _rates(slices: Sequence[Confusion], hits: str, among: str, families: int) -> Floats | None:
     """Rows of value, low and high, for the slices that have the rate; None for fewer than two."""
-    tallies = [tally for tally in slices if tally.rows[cells(among)].any()]
-    if len(tallies) < 2:
+    matrices = [matrix for matrix in slices if matrix.tally.rows[matrix.cells(among)].any()]
+    if len(matrices) < 2:
         return None
-    pairs = families * len(tallies) * (len(tallies) - 1) / 2
+    pairs = families * len(matrices) * (len(matrices) - 1) / 2
     z = NormalDist().inv_cdf(1 - 0.025 / pairs)
-    shares = [tally.share(cells(hits), cells(among)) for tally in tallies]
+    shares = [each.tally.share(each.cells(hits), each.cells(among)) for each in matrices]
     return np.array([(share, *wilson(share, size, z)) for share, size in shares]).T
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.predictions import Codes, Floats
-from reportgen.stats.confusion import Confusion, two_by_two
+from reportgen.stats.confusion import Confusion, pool_outcomes
 from reportgen.stats.tally import Mask, Tally
 
 
@@ -66,7 +66,7 @@ class ScoreTable:
         cuts, places = np.unique(self.steps_flagged(thresholds), return_inverse=True)
         bands = self.banded(cuts)
         positive, band = np.divmod(np.arange(len(bands.rows)), len(cuts) + 1)
-        return [two_by_two(bands, positive, band <= place) for place in places]
+        return [pool_outcomes(bands, positive, band <= place, 2) for place in places]
 
 
 def steps_reaching(running: Floats, shares: Floats) -> Codes:

@@ -165,6 +165,14 @@ class Sample:
         return int(self.by_class.rows.sum())
 
     @property
+    def class_entities(self) -> tuple[int, ...]:
+        """How many entities have rows of each class; empty without entities."""
+        if self.entity is None:
+            return ()
+        pairs = np.unique(self.entity.astype(np.int64) * self.classes + self.truth)
+        return tuple(np.bincount(pairs % self.classes, minlength=self.classes).tolist())
+
+    @property
     def effective_rows(self) -> tuple[float, ...]:
         """Kish's effective size of each class."""
         tally, classes = self.by_class, np.arange(self.classes)

@@ -56,7 +56,7 @@ def test_none_and_na_are_classes_and_regions(read):
     ("rows", "options"),
     [
         ("0,1\n1,1\nNA,0\n", {"prediction": "s"}),
-        ("no,yes\nyes,yes\nyes,NA\n", {"prediction": "s"}),
+        ("no,yes\nyes,yes\nNA,yes\n", {"prediction": "s"}),
         ("cat,0.1\ndog,0.9\nNA,0.5\n", {"scores": "s", "positive": "dog"}),
     ],
 )
@@ -136,9 +136,9 @@ def test_a_quiet_night_can_be_predicted_wrongly_throughout(guessed):
     assert labels(guessed(["fine"] * 2, ["fraud"] * 2, positive="fraud")) == ["fine", "fraud"]
 
 
-def test_a_class_that_is_only_predicted_is_kept(guessed):
-    classes = guessed(["a", "b", "b"], ["a", "b", "c"]).summary.classes
-    assert [(one.label, one.rows) for one in classes] == [("a", 1), ("b", 2), ("c", 0)]
+def test_a_class_that_is_only_predicted_is_kept_if_it_recurs(guessed):
+    classes = guessed(["a", "b", "b", "b"], ["a", "b", "c", "c"]).summary.classes
+    assert [(one.label, one.rows) for one in classes] == [("a", 1), ("b", 3), ("c", 0)]
 
 
 def test_a_label_found_only_in_excluded_rows_is_no_class(read):

@@ -7,7 +7,7 @@ import pytest
 
 
 def test_each_score_column_is_a_model_of_its_own_kind(read):
-    given = read("y,a,b\n0,0,-2\n1,1,3\n", scores=["a", "b"]).given
+    given = read("y,a,b\n0,0,-2\n1,0.9,3\n", scores=["a", "b"]).given
     assert [(one.info.name, one.test.kind) for one in given] == [
         ("a", "probability"),
         ("b", "higher"),
@@ -52,7 +52,7 @@ def test_two_probability_columns_become_the_positives_score(read):
     [
         ("0,0.5,0.5\n1,0.5,0.9\n", "sum to 1.4"),
         ("0,50,50\n1,10,90\n", "not between 0 and 1"),
-        ("0,0.5,0.5\n1,0.1,0.9\n2,0.5,0.5\n", 'lacks "p2"'),
+        ("0,0.5,0.5\n1,0.1,0.9\n2,0.5,0.5\n2,0.4,0.6\n", 'lacks "p2"'),
         ("a,0.5,0.5\nb,0.1,0.9\n", "no label in common"),
     ],
 )

@@ -99,6 +99,32 @@ MANY = {
 }
 
 
+def _over_classes(function):
+    return lambda y, p, w, among: function(y, p, labels=among, average="macro", sample_weight=w)
+
+
+def _share(hits, among):
+    def oracle(y, p, w, classes):
+        return np.mean([np.average(hits(y, p, k), weights=w * among(y, p, k)) for k in classes])
+
+    return oracle
+
+
+UNANSWERED = {
+    "coverage": lambda y, p, w, _: np.average(p >= 0, weights=w),
+    "accuracy_answered": lambda y, p, w, _: np.average(p == y, weights=w * (p >= 0)),
+    "accuracy": lambda y, p, w, _: sk.accuracy_score(y, p, sample_weight=w),
+    "mcc": lambda y, p, w, _: sk.matthews_corrcoef(y, p, sample_weight=w),
+    "kappa": lambda y, p, w, _: sk.cohen_kappa_score(y, p, sample_weight=w),
+    "recall": _over_classes(sk.recall_score),
+    "precision": _over_classes(sk.precision_score),
+    "f1": _over_classes(sk.f1_score),
+    "specificity": _share(lambda y, p, k: (p != k) & (p >= 0), lambda y, p, k: y != k),
+    "fpr": _share(lambda y, p, k: p == k, lambda y, p, k: y != k),
+    "npv": _share(lambda y, p, k: y != k, lambda y, p, k: (p != k) & (p >= 0)),
+}
+
+
 def judged(truth, scores, labels, weight=None, classes=2):
     predictions = Predictions(np.arange(len(truth)), None, scores, "probability")
     return judge(Sample(truth, classes, weight), predictions, labels, THRESHOLD, seed=0)
@@ -114,7 +140,23 @@ def binary_case(seed, tied):
 
 
 def test_every_declared_metric_has_an_oracle():
-    assert METRICS.keys() <= BINARY.keys() | MANY.keys()
+    assert METRICS.keys() <= BINARY.keys() | MANY.keys() | UNANSWERED.keys()
+
+
+@pytest.mark.parametrize("classes", [2, 3, 40])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_no_valid_answer_is_a_label_that_no_row_has(classes, weighted):
+    rng = np.random.default_rng(classes)
+    truth = np.arange(800) % classes
+    labels = np.where(rng.random(800) < 0.6, truth, rng.integers(-1, classes, 800))
+    weight = rng.uniform(0.2, 5, 800) if weighted else None
+    predictions = Predictions(np.arange(800), labels, may_abstain=True)
+    figures = measure(judge(Sample(truth, classes, weight), predictions, labels, seed=0)).overall
+    among = [1] if classes == 2 else range(classes)
+    for key, oracle in UNANSWERED.items():
+        expected = oracle(truth, labels, np.ones(800) if weight is None else weight, among)
+        assert figures[key].value == pytest.approx(expected), key
+        assert figures[key].low < expected < figures[key].high, key
 
 
 @pytest.mark.parametrize("weighted", [False, True])

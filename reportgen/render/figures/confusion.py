@@ -55,7 +55,9 @@ def heat_map(cells: Sequence[Cell], names: Sequence[str]) -> Sheet:
     for step, shade in enumerate(_SHADES):
         # A cell is one thick stroke, which takes half the bytes of a rectangle.
         centres = [
-            (columns[cell.predicted], rows[cell.actual]) for cell in cells if _step(cell) == step
+            (columns[cell.predicted], rows[cell.actual])
+            for cell in cells
+            if _step(cell) == step and cell.predicted is not None
         ]
         strokes = [[(x - width / 2, y), (x + width / 2, y)] for x, y in centres]
         sheet.segments(strokes, Pen(shade, height))
@@ -64,7 +66,8 @@ def heat_map(cells: Sequence[Cell], names: Sequence[str]) -> Sheet:
     sheet.segments([[(left, y), (left + across, y)] for _, y in edges], GRID)
     if width >= _NARROWEST_NUMBERED_CELL:
         for cell in cells:
-            if percent := min(round(100 * cell.share), 99 if cell.share < 1 else 100):
+            percent = min(round(100 * cell.share), 99 if cell.share < 1 else 100)
+            if percent and cell.predicted is not None:
                 colour = WHITE if _step(cell) >= _FIRST_DARK_SHADE else INK
                 x, y = columns[cell.predicted], rows[cell.actual]
                 sheet.text(x, y, str(percent), "center", colour, 7.3)

@@ -34,6 +34,26 @@ def excluded_rows(results: Results) -> Outcome:
     )
 
 
+@check("Does every row get a valid answer?")
+def no_valid_answer(results: Results) -> Outcome:
+    test = results.models[0].test
+    if "coverage" not in test:
+        return NotRun("no column of predicted labels is under audit")
+    share = 1 - (test["coverage"].value or 0.0)
+    if share == 0:
+        return None
+    rows = (test["coverage"].n or 0) - (test["accuracy_answered"].n or 0)
+    return Found(
+        _by_share_of_rows(share),
+        f"{counted(rows, 'row has', 'rows have')} no valid answer",
+        f"For {percent(share)} of the test rows the prediction is blank or names no class, which "
+        f"counts as not right. Accuracy is {shown(results, 'accuracy', test['accuracy'])} over all "
+        f"rows, and {shown(results, 'accuracy', test['accuracy_answered'])} over the others.",
+        "Find out why. If some are a class under another spelling, respell them in the table.",
+        {"rows": rows, "share": share},
+    )
+
+
 @check("Is each class spelt one way?")
 def similar_labels(results: Results) -> Outcome:
     alike = results.data.lookalikes
@@ -110,9 +130,11 @@ def small_sample(results: Results) -> Outcome:
     if not small:
         return None
     worth, rows, name = small[0]
+    if results.test_entities and rows >= ENOUGH_OF_A_CLASS:
+        return _few_entities(results, name, minor=len(small) <= len(sizes) / 2 and len(sizes) > 2)
     message = f'The test set has {counted(rows, "row")} of "{name}"'
-    if round(worth) < rows:
-        message += f", which may be worth as few as {counted(round(worth), 'independent row')}"
+    if round(worth) < rows and not results.test_entities:
+        message += f", whose unequal weights make them worth about {round(worth):,}"
     if len(small) == len(sizes) > 1:
         message += "; both classes are small" if len(sizes) == 2 else "; every class is small"
     elif len(small) > 1:
@@ -152,6 +174,24 @@ def class_imbalance(results: Results) -> Outcome:
         f"is {shown(results, 'accuracy', accuracy)}.",
         "Judge the model by recall and precision, not by accuracy.",
         {"commonest_share": share, "accuracy": accuracy.value or 0.0},
+    )
+
+
+def _few_entities(results: Results, name: str, minor: bool) -> Found:
+    """A class has rows enough, but they belong to few entities, or mostly to a few."""
+    position = [each.name for each in results.data.classes].index(name)
+    rows, entities = results.split.test.class_rows[position], results.test_entities[position]
+    column = results.data.roles["group"]
+    uneven = ", and a few of those carry most of the weight" * (entities >= ENOUGH_OF_A_CLASS)
+    return Found(
+        "note" if minor else "warning",
+        f'The test rows come from few values of "{column}"',
+        f'The {count(rows)} test rows of "{name}" come from {counted(entities, "value")} of '
+        f'"{column}"{uneven}. The intervals rest on how those differ, and with fewer than '
+        f"{ENOUGH_OF_A_CLASS} of like size they can claim too much certainty.",
+        f'Test on more of them. If the model will meet only these, give "{column}" as --slice '
+        "and not as --group.",
+        {"rows": rows, "entities": entities},
     )
 
 

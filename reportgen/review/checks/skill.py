@@ -2,7 +2,6 @@
 
 from reportgen.errors import listed
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimate
 from reportgen.review.check import (
     ONE_CLASS,
     Found,
@@ -15,7 +14,7 @@ from reportgen.review.check import (
     shown,
 )
 from reportgen.review.checks.calibration import off_by_bin, off_by_class
-from reportgen.stats.intervals import reach
+from reportgen.stats.auc import is_inverted
 from reportgen.wording.numbers import number, percent, shift, shift_interval, significant
 
 
@@ -26,7 +25,7 @@ def no_skill(results: Results) -> Outcome:
     figure = model.test[key]
     if figure.value is None or figure.low is None or figure.high is None:
         return ONE_CLASS
-    if key == "roc_auc" and _is_inverted(figure):
+    if key == "roc_auc" and is_inverted(figure):
         return NotRun("the scores run backwards, which is a finding of its own")
     chance = model.no_skill[key]
     # Cross-validation rests on more rows, and can show skill that a small test set cannot.
@@ -61,16 +60,20 @@ def no_skill(results: Results) -> Outcome:
 
 @check("Do the scores point the right way?")
 def inverted_scores(results: Results) -> Outcome:
-    model = results.models[0]
-    area = model.test.get("roc_auc")
-    if area is None:
+    scored = [each for each in results.models if "roc_auc" in each.test]
+    if not scored:
         return NotRun("the model gives no scores")
-    if area.value is None:
+    if scored[0].test["roc_auc"].value is None:
         return ONE_CLASS
-    if (area.low or 0.0) > 0.5:
-        return None
-    if not _is_inverted(area):
-        return NotRun("the scores are too near to guessing for these rows to tell")
+    inverted = [each for each in scored if is_inverted(each.test["roc_auc"])]
+    if not inverted:
+        clear = (scored[0].test["roc_auc"].low or 0.0) > 0.5
+        return (
+            None if clear else NotRun("the scores are too near to guessing for these rows to tell")
+        )
+    model, area = inverted[0], inverted[0].test["roc_auc"]
+    audited = model is results.models[0]
+    whose = f" of {listed([each.info.name for each in inverted], 3)}" * (len(results.models) > 1)
     if model.info.origin != "given":
         advice = "Check that the classes mean the same in the test rows as in the training rows."
     elif model.classes:
@@ -78,15 +81,16 @@ def inverted_scores(results: Results) -> Outcome:
     else:
         advice = (
             "Check which class the scores are for (--positive), and whether a high or a low score "
-            "means positive (--score-kind)."
+            "means positive (--score-kind, which takes one kind for each score)."
         )
     return Found(
-        "critical",
-        "The scores run backwards",
+        "critical" if audited else "warning",
+        f"The scores{whose} run backwards",
         f"ROC AUC is {shown(results, 'roc_auc', area)}, clearly below the 0.5 of guessing. "
-        "The scores were not flipped.",
+        "The scores were not flipped"
+        + (", and no comparison with them is concluded." if results.models[1:] else "."),
         advice,
-        {"roc_auc": area.value},
+        {"roc_auc": area.value or 0.0},
     )
 
 
@@ -206,6 +210,8 @@ def outperformed(results: Results) -> Outcome:
     if not compared:
         return NotRun("there is no other model")
     if not any(comparison.basis for _, comparison in compared):
+        if any(comparison.inverted for _, comparison in compared):
+            return NotRun("some scores run backwards, which is a finding of its own")
         return NotRun("it has no defined figure in common with the other models")
     better = [
         (comparison.figures[f"{comparison.basis}_difference"], comparison.basis, name)
@@ -225,9 +231,3 @@ def outperformed(results: Results) -> Outcome:
         "Weigh that gain against the cost of changing models.",
         {f"{key}_difference": gap.value or 0.0},
     )
-
-
-def _is_inverted(area: Estimate) -> bool:
-    """Below 0.5 by more than three standard errors, so that a useless model rarely qualifies."""
-    value, _, above = reach(area)
-    return value < 0.45 and value + 1.6 * above < 0.5

@@ -69,10 +69,8 @@ def duplicate_rows(results: Results) -> Outcome:
 
 @check("Are rows of the same person treated as such?")
 def repeated_entities(results: Results) -> Outcome:
-    if "group" in results.data.roles:
-        return None
     if (ids := results.data.ungrouped) is None:
-        return NotRun("no column is named like a person's id")
+        return None if "group" in results.data.roles else NotRun("no column is named like an id")
     if ids.rows < 1.1 * ids.distinct or not ids.distinct:
         return None
     trained = results.models[0].info.origin == "trained"

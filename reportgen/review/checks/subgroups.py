@@ -29,12 +29,12 @@ def slice_gap(results: Results) -> Outcome:
     slicings = results.models[0].slices
     if not slicings:
         return NotRun("no slice column was given")
-    if not any(part.gaps for slicing in slicings for part in slicing.slices):
+    if not any(part.gaps for slicing in slicings for part in slicing.shown):
         return NotRun("the slices are too few or too small to compare")
     found = [
         (_is_defect(part, gap, results), _shortfall(gap) / MATTERS[gap.metric], where, part, gap)
         for slicing in slicings
-        for part in slicing.slices
+        for part in slicing.shown
         for where in [f"{slicing.column} is {part.value}"]
         for gap in _worse(part)
     ]
@@ -43,7 +43,7 @@ def slice_gap(results: Results) -> Outcome:
     defect, _, where, part, gap = max(found, key=lambda each: each[:2])
     others = len({each[2] for each in found if each[0] == defect}) - 1
     figure = part.figures[gap.metric]
-    several = any(len(each.slices) > 2 and part in each.slices for each in slicings)
+    several = any(len(each.shown) > 2 and part in each.shown for each in slicings)
     rest = number(gap.rest, results.glossary[gap.metric].unit, [figure])
     message = (
         f"Its {label(results, gap.metric)} there is {shown(results, gap.metric, figure)}, "
