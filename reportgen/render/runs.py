@@ -30,7 +30,7 @@ def failing_since(runs: Sequence[Run]) -> list[Run]:
 
 
 def outcome(run: Run) -> str:
-    """The verdict, or "set_aside" where a pass would claim too much."""
+    """The verdict, or "set_aside" where there were gates and none was judged."""
     return "set_aside" if run.set_aside else run.verdict
 
 

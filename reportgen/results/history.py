@@ -32,7 +32,7 @@ class Run(Frozen):
     subject: Subject
     verdict: Literal["pass", "fail", "ungated"]
     set_aside: bool = False
-    """Whether it has gates and every one was waived or not run, so that its pass says nothing."""
+    """Whether it has gates and all were waived or not run. 0.1.0 stored such a run as a pass."""
     failed_gates: tuple[str, ...] = ()
     findings: dict[str, Severity] = {}
     """By id, worst first, without accepted ones."""
@@ -54,6 +54,8 @@ class Run(Frozen):
     """The files in its folder, such as "report.html". Filled for the index only."""
     tables: str | None = None
     """A digest of the tables that it read."""
+    selection: str | None = None
+    """A digest of the worksheet and row rules that chose its rows; None if they are not known."""
     fingerprint: Fingerprint | None = None
     newest: datetime | None = None
     """With `last`, the time of its latest row."""

@@ -1,6 +1,7 @@
 """What differs between two audits besides their figures, and what that does to a comparison."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Literal
@@ -9,7 +10,7 @@ from reportgen.results.audit import Results
 from reportgen.results.baseline import Difference
 from reportgen.results.history import Subject
 from reportgen.wording import numbers
-from reportgen.wording.prose import setting
+from reportgen.wording.prose import WITHHELD, setting
 
 Facts = dict[str, str | None]
 
@@ -31,6 +32,15 @@ def subject_of(results: Results) -> Subject:
 def tables_digest(results: Results) -> str:
     digests = sorted(source.sha256 for source in results.data.sources if source.role != "model")
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]
+
+
+def selection_digest(results: Results) -> str | None:
+    """None where a rule's value is withheld, since two such rules read alike."""
+    rules = sorted(results.data.rules)
+    if any(rule.endswith(WITHHELD) for rule in rules):
+        return None
+    chosen = json.dumps([results.provenance.settings.get("sheet"), rules])
+    return hashlib.sha256(chosen.encode()).hexdigest()[:16]
 
 
 def newest_row(results: Results) -> datetime | None:

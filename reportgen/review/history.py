@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from reportgen.results.audit import Results
 from reportgen.results.history import MOST_IN_TREND, MOST_SHARES, History, Run, Skipped, baseline_of
 from reportgen.review.baseline import compared_with
-from reportgen.review.differences import newest_row, shares_by_label, subject_of, tables_digest
+from reportgen.review.differences import (
+    newest_row,
+    selection_digest,
+    shares_by_label,
+    subject_of,
+    tables_digest,
+)
 from reportgen.review.verdict import conclude
 
 
@@ -43,13 +49,14 @@ def placed(
 def in_brief(results: Results, run_id: str) -> Run:
     history, described = results.history, {key: results.glossary[key] for key in results.headline}
     commonest = sorted(shares_by_label(results).items(), key=lambda pair: -pair[1])
+    statuses = {gate.status for gate in results.gates}
     return Run(
         id=run_id,
         number=history.number if history else 0,
         created=results.provenance.created,
         subject=subject_of(results),
         verdict=results.verdict,
-        set_aside=results.verdict == "pass" and all(g.status != "passed" for g in results.gates),
+        set_aside=bool(statuses) and statuses <= {"waived", "not_run"},
         failed_gates=tuple(gate.text for gate in results.gates if gate.status == "failed"),
         findings={f.id: f.severity for f in results.findings if f.accepted is None},
         new_baseline=bool(history and history.new_baseline),
@@ -61,6 +68,7 @@ def in_brief(results: Results, run_id: str) -> Run:
         labels={key: info.label + " (macro)" * info.macro for key, info in described.items()},
         percent=tuple(key for key, info in described.items() if info.unit == "percent"),
         tables=tables_digest(results),
+        selection=selection_digest(results),
         fingerprint=results.fingerprint,
         newest=newest_row(results),
     )

@@ -12,8 +12,8 @@ def conclude(results: Results) -> Results:
     reasons = accepted.items() if isinstance(accepted, dict) else ()
     results = review(results, {name: str(reason) for name, reason in reasons})
     gates = tuple(judge_gate(gate, results) for gate in recorded_gates(results))
-    failed = any(gate.status == "failed" for gate in gates)
-    verdict = "fail" if failed else "pass" if gates else "ungated"
+    statuses = {gate.status for gate in gates}
+    verdict = "fail" if "failed" in statuses else "pass" if "passed" in statuses else "ungated"
     return results.model_copy(update={"gates": gates, "verdict": verdict})
 
 

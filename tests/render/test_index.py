@@ -82,3 +82,8 @@ def test_skipped_folders_are_named_as_plain_text_even_with_no_run():
     page = to_index([], [Skipped(id=MARKUP, reason="it is damaged")], MARKUP)
     assert "<script" not in page
     assert f"{MARKUP} : it is damaged." in words(page)
+
+
+def test_a_pass_that_was_stored_with_its_gates_set_aside_is_not_judged():
+    text = words(to_index([run(1, "pass", set_aside=True)], [], "Nightly"))
+    assert "Run 1 2026-03-01 00:00 Not judged The baseline" in text

@@ -156,3 +156,18 @@ def test_the_example_fails_on_its_regression_and_only_then(tmp_path):
     assert "fewer_rows" in found(nights[2])
     index = (tmp_path / "month/runs/index.html").read_text(encoding="utf-8")
     assert all(f"{folder.name}/report.html" in index for folder in folders)
+
+
+def test_a_run_that_no_gate_judged_is_ungated_and_still_becomes_the_baseline(tmp_path):
+    gate, kept = "roc_auc.change >= -0.5", {"history": tmp_path, "formats": "html,md"}
+    first, second = (audit(night(seed, 300), gate, **kept) for seed in (0, 1))
+    waived = audit(night(2, 300), gate, new_baseline=True, **kept)
+    partly = audit(night(3, 300), gate, "roc_auc > 0.5", new_baseline=True, **kept)
+    verdicts = [each.verdict for each in (first, second, waived, partly)]
+    assert verdicts == ["ungated", "pass", "ungated", "pass"]
+    assert second.baseline.run == first.history.run
+    assert [run.set_aside for run in partly.history.trend] == [True, False, True, False]
+    assert "Not judged" in (tmp_path / first.history.run / "summary.md").read_text("utf-8")
+    assert "which had no verdict" in (tmp_path / second.history.run / "report.html").read_text(
+        "utf-8"
+    )

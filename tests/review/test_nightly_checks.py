@@ -132,3 +132,32 @@ def test_a_window_that_no_new_row_enters_is_stale():
     assert nights[-1].title == "No newer row has arrived"
     fed = pd.concat([table, night(1, 300).assign(seen=pd.Timestamp("2026-01-05"))])
     assert "stale_data" not in after(runs, fed, time="seen", last="7d")
+
+
+@pytest.mark.parametrize(
+    ("column", "settings"),
+    [
+        ("week", {}),
+        ("week", {"scores": (), "prediction": "call"}),
+        ("week", {"time": "seen", "last": "7d"}),
+        ("batch_id", {}),
+    ],
+    ids=["scores", "few labels", "a window", "a withheld rule"],
+)
+def test_another_part_of_one_file_is_not_stale_and_the_same_part_is(column, settings):
+    table = night(rows=600).eval("call = score > 0.5").astype({"call": int})
+    table[column] = [1] * 320 + [2] * 280
+    table["seen"] = pd.Timestamp("2025-12-31 09:00")
+    runs = []
+    nights = [after(runs, table, keep=f"{column} == {part}", **settings) for part in (1, 2, 2)]
+    assert ["stale_data" in each for each in nights] == [False, False, True]
+
+
+@pytest.mark.parametrize(("week", "is_stale"), [(1, True), (2, False)])
+def test_a_run_stored_without_its_rules_is_known_by_its_rows(week, is_stale):
+    table = night(rows=600).eval("call = score > 0.5").astype({"call": int})
+    table["week"] = [1, 2] * 300
+    runs, settings = [], {"scores": (), "prediction": "call"}
+    after(runs, table, keep="week == 1", **settings)
+    stored = [runs[0].model_copy(update={"selection": None})]
+    assert ("stale_data" in after(stored, table, keep=f"week == {week}", **settings)) == is_stale

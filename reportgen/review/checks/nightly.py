@@ -23,7 +23,13 @@ from reportgen.review.check import (
     pass_if_enough,
     shown,
 )
-from reportgen.review.differences import BALANCE_GAP, newest_row, shares_by_label, tables_digest
+from reportgen.review.differences import (
+    BALANCE_GAP,
+    newest_row,
+    selection_digest,
+    shares_by_label,
+    tables_digest,
+)
 from reportgen.stats.intervals import difference, p_of, wilson
 from reportgen.wording.numbers import count, counted, number, significant
 from reportgen.wording.prose import upper_first
@@ -45,20 +51,24 @@ def stale_data(results: Results) -> Outcome:
     earlier = _earlier(results)
     if not earlier:
         return _no_runs(results)
-    tables, mark = tables_digest(results), results.fingerprint
+    tables, selection, mark = tables_digest(results), selection_digest(results), results.fingerprint
     # On a small table, two nights' predicted labels can add up alike by chance.
     telling = bool(mark and mark.score_quantiles) or results.split.test.rows >= 1000
 
     def is_same(run: Run) -> bool:
-        return run.tables == tables or (
-            telling and overlap_of(mark, run.fingerprint) == "identical"
-        )
+        overlap = overlap_of(mark, run.fingerprint)
+        if telling and overlap == "identical":
+            return True
+        # One file can hold many weeks. Where the rules are not known, the rows themselves tell.
+        is_known = selection and run.selection
+        same_part = run.selection == selection if is_known else overlap != "independent"
+        return run.tables == tables and same_part
 
     newest, rows = newest_row(results), results.split.test.rows
     today = results.provenance.created.date()
 
     def had_it_all(run: Run) -> bool:
-        if newest is None or run.newest is None:
+        if newest is None or run.newest is None or run.selection not in (None, selection):
             return False
         # With dates alone, or late labels, rows can arrive while the latest time stays.
         same_day = newest.time() == time.min and run.created.date() == today
