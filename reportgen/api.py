@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen import pipeline
 from reportgen.configure import gather, validated
-from reportgen.publish import publish, write_again
+from reportgen.publish import publish, warn_of_rows_left, write_again
 from reportgen.render.documents import make_documents
 from reportgen.render.metrics import COLUMNS, metric_rows
 from reportgen.results import audit as stored
@@ -38,7 +38,9 @@ class Results(stored.Results):
     ) -> list[Path]:
         """Write results.json, metrics.csv and the documents. Returns their paths."""
         options = {"out": folder, "formats": formats, "template": template}
-        written = write_again(self, validated(Rendering, options, options))
+        how = validated(Rendering, options, options)
+        written = write_again(self, how)
+        warn_of_rows_left(how.out)
         if written.pdf_failure is not None:
             raise written.pdf_failure
         return written.paths
@@ -75,6 +77,8 @@ def audit(data: pd.DataFrame | PathLike, **settings: Any) -> Results:
     if to_out or chosen.history is not None:
         written = publish(results, predictions, chosen, to_out=to_out)
         results = written.results
+        if to_out:
+            warn_of_rows_left(chosen.out)
         if written.pdf_failure is not None:
             if results.verdict != "fail":
                 raise written.pdf_failure

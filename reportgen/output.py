@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from reportgen.errors import InputError
 from reportgen.results.storage import RESULTS_FILE
-from reportgen.switch import NEW, move, settle, switch
+from reportgen.switch import NEW, HeldFileError, move, move_aside, settle, switch
 
 PREVIOUS = "previous"
 STATE = ".reportgen"
@@ -64,6 +64,12 @@ def write_folder(
                 _swap_in(folder, files, unlisted, state / "new")
             finally:
                 _clear(folder, state / "new")
+    except HeldFileError as error:
+        raise InputError(
+            f"The report in {folder} is not replaced, as its {error.filename} cannot be moved: "
+            f"{error.strerror}. If another program has it open, such as a PDF viewer, close it "
+            "and run again. Otherwise choose another --out."
+        ) from None
     except OSError as error:
         raise InputError(
             f"The report cannot be written to {folder}: {error.strerror}. "
@@ -94,27 +100,31 @@ def _swap_in(
         kept = []
         displaced = [n for n in (*earlier, *unlisted) if n not in files and (folder / n).exists()]
     foreign = [n for n in files if n not in earlier and _differs(folder / n, files[n])]
-    # Both lists are written first, so that a full disk cannot stop the renames halfway.
+    # The lists are written first, so that a full disk cannot stop the renames halfway.
+    write_durably(staging / "before", _lines(earlier))
     write_durably(staging / "during", _lines({*earlier, *files}))
     write_durably(staging / "after", _lines({*kept, *files}))
 
-    for name in displaced:
-        _keep_for_good(folder / PREVIOUS / name, folder, name)
-        move(folder / name, folder / PREVIOUS / name)
-    for name in foreign:
-        _keep_for_good(folder / name, folder, name)
-    for emptied in {(folder / name).parent for name in displaced} - {folder}:
-        with suppress(OSError):
-            emptied.rmdir()
-    move(staging / "during", folder / STATE / "files")
-    switch(folder, list(files), staging, anchor=RESULTS_FILE)
-    move(staging / "after", folder / STATE / "files")
+    listing = folder / STATE / "files"
+    with ExitStack() as undo:
+        for name in displaced:
+            move_aside(folder / PREVIOUS / name, _numbered_place(folder, name), undo)
+            move_aside(folder / name, folder / PREVIOUS / name, undo)
+        for name in foreign:
+            move_aside(folder / name, _numbered_place(folder, name), undo)
+        for emptied in {(folder / name).parent for name in displaced} - {folder}:
+            with suppress(OSError):
+                emptied.rmdir()
+        move(staging / "during", listing)
+        undo.callback(move, staging / "before", listing)
+        switch(folder, list(files), staging, RESULTS_FILE, undo)
+    move(staging / "after", listing)
 
 
-def _keep_for_good(path: Path, folder: Path, name: str) -> None:
-    """Move a file that is in the way to a numbered folder, where no later run overwrites it."""
+def _numbered_place(folder: Path, name: str) -> Path:
+    """Where a file that is in the way can go, and no later run overwrites it."""
     places = (folder / PREVIOUS / str(number) / name for number in count(1))
-    move(path, next(place for place in places if not os.path.lexists(place)))
+    return next(place for place in places if not os.path.lexists(place))
 
 
 def _clear(folder: Path, staging: Path) -> None:

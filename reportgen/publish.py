@@ -1,11 +1,12 @@
 """Turn results into documents, and put those in the history and the output folder."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError
-from reportgen.output import check_folder, own_files, write_folder
+from reportgen.errors import InputError, listed
+from reportgen.output import PREVIOUS, check_folder, own_files, write_folder
 from reportgen.progress import Progress, silent
 from reportgen.render.documents import (
     FIGURES_FOLDER,
@@ -66,6 +67,16 @@ def write_again(results: Results, how: Rendering, progress: Progress = silent) -
             predictions = (how.out / FILE_OF_FORMAT["predictions"]).read_bytes()
     documents = _documents(results, predictions, how, progress)
     return Written(results, _write(how.out, documents), documents.pdf_failure)
+
+
+def warn_of_rows_left(folder: Path) -> None:
+    """A report's folder gets passed on, and nobody looks for rows among its old documents."""
+    if left := sorted((folder / PREVIOUS).rglob(FILE_OF_FORMAT["predictions"])):
+        logging.getLogger(__name__).warning(
+            "Rows of an earlier run are still in %s. Delete %s before you pass the folder on.",
+            listed(left),
+            "those files" if left[1:] else "that file",
+        )
 
 
 def format_of(name: str) -> str | None:

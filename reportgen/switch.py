@@ -7,22 +7,34 @@ then each link gives way to the file that it shows.
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 NEW = "files"
 """The folder, within the staging folder, where the new files wait."""
 
 
-def switch(folder: Path, names: Sequence[str], staging: Path, anchor: str) -> None:
-    """Move the new files in. `anchor` is never absent, even on a disk that has no links."""
+class HeldFileError(OSError):
+    """A file may not be renamed, as on Windows while another program has it open."""
+
+
+def switch(folder: Path, names: Sequence[str], staging: Path, anchor: str, undo: ExitStack) -> None:
+    """Move the new files in. `anchor` is never absent, even on a disk that has no links.
+
+    `undo` gains the way back from each step, and is emptied once the new files show.
+    """
     replaced = [name for name in names if (folder / name).is_file()]
     if _make_links(folder, replaced, staging):
+        undo.callback(settle, folder, replaced, staging)
         for name in replaced:
             move(staging / "links" / name, folder / name)
         move(staging / "next", staging / "current")
     else:
-        for name in set(replaced) - {anchor}:
-            (folder / name).unlink()
+        for name in replaced:
+            if name != anchor:
+                move_aside(folder / name, staging / "aside" / name, undo)
+        move(staging / NEW / anchor, folder / anchor)
+    undo.pop_all()
     for name in sorted(names, key=lambda name: name != anchor):
         move(staging / NEW / name, folder / name)
 
@@ -37,7 +49,15 @@ def settle(folder: Path, names: Iterable[str], staging: Path) -> None:
 def move(source: Path, target: Path) -> None:
     if os.path.lexists(source):
         target.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(target)
+        try:
+            source.replace(target)
+        except PermissionError as error:
+            raise HeldFileError(error.errno, error.strerror, target.name) from None
+
+
+def move_aside(source: Path, target: Path, undo: ExitStack) -> None:
+    move(source, target)
+    undo.callback(move, target, source)
 
 
 def _make_links(folder: Path, names: Sequence[str], staging: Path) -> bool:

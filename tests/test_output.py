@@ -1,7 +1,10 @@
 """What a run leaves in its folder, prints, and exits with."""
 
 import base64
+import errno
+import os
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -206,3 +209,48 @@ def test_a_site_that_holds_a_report_is_not_taken_for_a_history(run, tmp_path):
 def test_a_history_is_no_place_for_a_report(run):
     run("--history", "runs")
     assert "lies in a history" in run("--out", "runs").err
+
+
+def test_rows_left_in_previous_are_named_at_each_run_until_they_are_gone(run, command, caplog):
+    left = Path("report/previous/predictions.csv")
+    assert run("--format", "predictions", "--title", "With rows").err == ""
+    for done in (run(), run("--quiet"), command("render", "report", "--format", "md", "--quiet")):
+        assert (done.status, f'"{left}". Delete that file' in done.err) == (0, True)
+    caplog.clear()
+    audit("scores.csv", out="report").save("report", "md")
+    assert [str(left) in message for message in caplog.messages] == [True, True]
+    left.unlink()
+    assert run("--quiet").err == ""
+
+
+@pytest.mark.parametrize("links", [False, True], ids=["without links", "with links"])
+@pytest.mark.parametrize("held", ["report.pdf", "metrics.csv", "results.json", "summary.md"])
+def test_a_file_that_another_program_holds_leaves_the_old_report_whole(
+    tmp_path, monkeypatch, held, links
+):
+    shared = ("report.html", "report.pdf", "metrics.csv", "results.json")
+    write_folder(tmp_path, dict.fromkeys((*shared, "figures/roc.svg", "summary.md"), b"old"))
+    (tmp_path / "junit.xml").write_bytes(b"mine")
+    before, new = visible(tmp_path), dict.fromkeys((*shared, "junit.xml"), b"new")
+
+    def as_on_windows(function):
+        def call(*paths, **options):
+            if tmp_path / held in map(Path, paths):
+                raise PermissionError(errno.EACCES, "The process cannot access the file")
+            return function(*paths, **options)
+
+        return call
+
+    def refuse(*_):
+        raise OSError(errno.EPERM, "No links")
+
+    with monkeypatch.context() as patch:
+        for name in ("replace", "rename", "unlink"):
+            patch.setattr(os, name, as_on_windows(getattr(os, name)))
+        if not links:
+            patch.setattr(Path, "symlink_to", refuse)
+        with pytest.raises(InputError, match=f"its {held} cannot be moved.* has it open"):
+            write_folder(tmp_path, new)
+    assert visible(tmp_path) == before
+    write_folder(tmp_path, new)
+    assert visible(tmp_path).items() >= (new | {"previous/1/junit.xml": b"mine"}).items()

@@ -13,7 +13,7 @@ from reportgen.cli.terminal import print_failure, print_summary, print_unguarded
 from reportgen.configure import gather, validated
 from reportgen.errors import InputError
 from reportgen.progress import Progress
-from reportgen.publish import publish, write_again
+from reportgen.publish import publish, warn_of_rows_left, write_again
 from reportgen.render.figures import warm_up
 from reportgen.results.storage import RESULTS_FILE, read_results
 from reportgen.settings import MODEL_SUFFIXES, Rendering
@@ -40,6 +40,7 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
     if not quiet:
         print_summary(written.results, written.paths)
     print_unguarded(written.results)
+    warn_of_rows_left(settings.out)
     if written.results.verdict == "fail":
         print_failure(written.results, written.paths, written.pdf_failure)
         raise typer.Exit(GATE_FAILED)
@@ -55,6 +56,7 @@ def render_again(path: Path, flags: dict[str, Any], quiet: bool) -> None:
         written = write_again(results, how, progress)
     if not quiet:
         print_summary(results, written.paths)
+    warn_of_rows_left(how.out)
     if written.pdf_failure is not None:
         raise written.pdf_failure
 
