@@ -1,6 +1,5 @@
 """The command line: parse, call, print, exit. Nothing heavy is imported until a command runs."""
 
-import io
 import logging
 import sys
 from typing import Annotated, Any
@@ -11,6 +10,7 @@ from reportgen import __version__
 from reportgen.cli import demo, render, run, schedule, verify
 from reportgen.cli.messages import WarningPrinter, discreet, print_crash, print_error
 from reportgen.cli.options import NO_VALUE
+from reportgen.cli.streams import lossy_streams
 from reportgen.errors import InputError
 
 # Typer exports no name for it, and takes it from Click or from its own copy, by version.
@@ -55,16 +55,15 @@ def _options(
 
 def main() -> None:
     logging.getLogger("reportgen").addHandler(_WARNINGS)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A terminal that lacks a character should not turn a finished run into a failure.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(_exit_status())
+    with lossy_streams():
+        sys.exit(_exit_status())
 
 
 def _exit_status() -> int:
+    asked = {"debug": False}
     try:
         # On Windows, Typer would expand a glob, or a % in a query, even within quotes.
-        return app(standalone_mode=False, windows_expand_args=False) or 0
+        return app(standalone_mode=False, windows_expand_args=False, obj=asked) or 0
     except UsageError as error:
         error.message = discreet(error.message)
         error.show()
@@ -73,7 +72,7 @@ def _exit_status() -> int:
     except Exception as error:
         # Even asking whether a path exists can fail, as in a folder that may not be entered.
         if not (isinstance(error, OSError) and error.filename):
-            print_crash(error)
+            print_crash(error, asked["debug"])
             return 1
         print_error(f"{error.filename} cannot be used: {error.strerror}.")
     return 2

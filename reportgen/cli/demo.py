@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.options import Formats, Paper, Quiet
+from reportgen.cli.options import Debug, Formats, Paper, Quiet
 
 
 def demo(
@@ -15,6 +15,7 @@ def demo(
     formats: Formats = None,
     paper: Paper = None,
     quiet: Quiet = False,
+    debug: Debug = False,
 ) -> None:
     """Write the diabetes example into DIR and audit it into DIR/report."""
     from reportgen.cli.actions import copy_example, run_audit

@@ -31,8 +31,16 @@ def print_error(message: str) -> None:
     print(harmless([f"Error: {first}", *(f"  {line}" for line in rest)]), file=sys.stderr)
 
 
-def print_crash(error: BaseException) -> None:
-    """Where it failed. A library's own message is left out, as it may quote the data."""
+def print_warning(message: str) -> None:
+    print(harmless([f"Warning: {message}"]), file=sys.stderr)
+
+
+def print_crash(error: BaseException, debug: bool) -> None:
+    """Where it failed. A library's own message may quote the data, so it needs `debug`."""
+    if debug:
+        whole = "".join(traceback.format_exception(error)).splitlines()
+        print(harmless([f"reportgen {__version__} failed unexpectedly.", *whole]), file=sys.stderr)
+        return
     lines = [f"reportgen {__version__} failed unexpectedly. Traceback (most recent call last):"]
     lines += [
         f"  {frame.f_globals.get('__name__')}, line {line}, in {frame.f_code.co_name}"
@@ -40,12 +48,11 @@ def print_crash(error: BaseException) -> None:
     ]
     lines += [
         type(error).__name__,
-        "Its message may quote your data, so it is not shown. To see it, make the same call "
-        'from Python, as in reportgen.audit("audit.toml").',
+        "Its message may quote your data, so it is not shown. To see it, add --debug.",
     ]
     print(harmless(lines), file=sys.stderr)
 
 
 class WarningPrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(harmless([f"Warning: {record.getMessage()}"]), file=sys.stderr)
+        print_warning(record.getMessage())

@@ -36,3 +36,21 @@ Template = Annotated[
     Path | None, output("--template", "FOLDER", "Templates that override the built-in ones.")
 ]
 Quiet = Annotated[bool, running("--quiet", NO_VALUE, "Print only failures.")]
+
+
+def _note_debug(context: typer.Context, debug: bool) -> bool:
+    """For the handler of crashes, which is outside every command."""
+    context.ensure_object(dict)["debug"] = debug
+    return debug
+
+
+Debug = Annotated[
+    bool,
+    typer.Option(
+        "--debug",
+        metavar=NO_VALUE,
+        callback=_note_debug,
+        help="Show a crash's whole traceback, which may quote the data.",
+        rich_help_panel="Running",
+    ),
+]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.options import Formats, Paper, Quiet, Template, output
+from reportgen.cli.options import Debug, Formats, Paper, Quiet, Template, output
 
 EXAMPLES = """Example:
 
@@ -22,6 +22,7 @@ def render(
     paper: Paper = None,
     template: Template = None,
     quiet: Quiet = False,
+    debug: Debug = False,
 ) -> None:
     """Make the documents again from results.json alone."""
     from reportgen.cli.actions import render_again

@@ -7,6 +7,7 @@ import typer
 
 from reportgen.cli.options import (
     NO_VALUE,
+    Debug,
     Formats,
     Paper,
     Quiet,
@@ -162,6 +163,7 @@ def run(
         bool, running("--trust", NO_VALUE, "Allow what can run code, such as a pickled model.")
     ] = False,
     quiet: Quiet = False,
+    debug: Debug = False,
 ) -> None:
     """Audit a model or its predictions, and write the report.
 
@@ -176,4 +178,5 @@ def run(
     flags = {name: value for name, value in locals().items() if value not in (None, [])}
     from reportgen.cli.actions import run_audit
 
+    del flags["debug"]
     run_audit(flags.pop("source"), flags)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.options import NO_VALUE
+from reportgen.cli.options import NO_VALUE, Debug
 from reportgen.errors import InputError
 
 EXAMPLES = """Examples:
@@ -53,6 +53,7 @@ def schedule(
             "--trust", metavar=NO_VALUE, help="Let the job run code, such as a pickled model."
         ),
     ] = False,
+    debug: Debug = False,
 ) -> None:
     """Print a cron, systemd or GitHub Actions entry that runs an audit daily.
 

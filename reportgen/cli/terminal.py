@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from reportgen.cli.messages import harmless
+from reportgen.cli.messages import harmless, print_warning
 from reportgen.logs import logging_from
 from reportgen.progress import Progress, silent
 from reportgen.results.audit import Results
@@ -111,12 +111,11 @@ def print_unguarded(results: Results) -> None:
     """Even with --quiet, or a renamed model would slip past its change gates in silence."""
     skipped = any(gate.status == "not_run" for gate in results.gates)
     if skipped and results.history and results.history.other_runs:
-        warning = (
-            f'Warning: the change gates were not run. The history has no baseline for "'
+        print_warning(
+            f'the change gates were not run. The history has no baseline for "'
             f'{results.models[0].info.name}", only runs of another model, target or positive '
             "class. If the model was renamed, give it its old name, or give --baseline."
         )
-        print(harmless([warning]), file=sys.stderr)
 
 
 def _finding_line(finding: Finding) -> str:

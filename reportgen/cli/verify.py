@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.messages import harmless
-from reportgen.cli.options import NO_VALUE
+from reportgen.cli.messages import harmless, print_crash
+from reportgen.cli.options import NO_VALUE, Debug
 from reportgen.errors import InputError
 
 EXAMPLES = """Examples:
@@ -48,6 +48,7 @@ def verify(
             "--trust", metavar=NO_VALUE, help="Let the report run code, such as a pickled model."
         ),
     ] = False,
+    debug: Debug = False,
 ) -> None:
     """Recompute a report from its inputs, and name what differs.
 
@@ -64,5 +65,8 @@ def verify(
     except InputError as error:
         # A line break in the report's text must not start a line of ours.
         raise InputError(harmless([str(error)])) from None
+    for outcome in outcomes:
+        if debug and outcome.crash is not None:
+            print_crash(outcome.crash, debug)
     print(harmless(account(outcomes)))
     raise typer.Exit(STATUSES[conclusion(outcomes)])

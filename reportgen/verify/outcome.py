@@ -33,12 +33,16 @@ class Outcome:
     subject: str
     """It may quote the report, as may the details, so neither is safe to print as it is."""
     details: tuple[str, ...] = ()
+    crash: Exception | None = None
+    """The unexpected error that blocked the check."""
 
 
 def blocked(subject: str, error: Exception) -> Outcome:
     """A library's own message is left out, as it may quote the data."""
-    cause = str(error) if isinstance(error, InputError) else f"It raised {type(error).__name__}."
-    return Outcome("blocked", subject, (cause,))
+    if isinstance(error, InputError):
+        return Outcome("blocked", subject, (str(error),))
+    cause = f"It raised {type(error).__name__}. To see the traceback, add --debug."
+    return Outcome("blocked", subject, (cause,), error)
 
 
 def conclusion(outcomes: Iterable[Outcome]) -> Conclusion:

@@ -235,3 +235,4 @@ def test_an_unexpected_failure_verifies_nothing_and_quotes_nothing(desk, monkeyp
     monkeypatch.setattr(pipeline, "load", fail)
     printed = desk.verify(status=2)
     assert ("KeyError" in printed, "PATIENT-7" in printed) == (True, False)
+    assert "KeyError: 'PATIENT-7'" in desk.verify("--debug", status=2)
