@@ -18,7 +18,7 @@ from reportgen.output import HISTORY_STATE, check_writable, write_durably
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Frozen
 from reportgen.results.history import Run, Skipped
-from reportgen.results.storage import RESULTS_FILE, from_json
+from reportgen.results.storage import RESULTS_FILE, LaterReleaseError, from_json
 from reportgen.review.history import baseline_run, in_brief
 
 INDEX = "index.html"
@@ -171,7 +171,9 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 
 def _skipped(name: str, error: Exception) -> Skipped:
-    reason = f"its {RESULTS_FILE} is damaged, or comes from a newer reportgen"
+    reason = f"its {RESULTS_FILE} is damaged"
+    if isinstance(error, LaterReleaseError):
+        reason = f"its {RESULTS_FILE} was written by a later release of reportgen"
     if isinstance(error, OSError):
         reason = f"its {RESULTS_FILE} cannot be read ({error.strerror})"
     return Skipped(id=name.encode(errors="replace").decode(), reason=reason)

@@ -18,6 +18,7 @@ from reportgen.models.problems import shareable
 from reportgen.results.audit import Provenance
 from reportgen.results.data import DataSummary
 from reportgen.results.model import ModelInfo
+from reportgen.results.release import build_digest
 from reportgen.settings import ModelSettings, Settings
 from reportgen.stats.resampling import RESAMPLES
 from reportgen.wording.prose import WITHHELD
@@ -27,7 +28,7 @@ _UNRECORDED = {"out", "formats", "template", "jobs", "cluster", "trust", "root"}
 # The results hold what came of these, without their paths.
 _HELD_ELSEWHERE = {"about", "baseline", "history", "new_baseline"}
 _ALWAYS_USED = ("numpy", "pandas", "pyarrow", "matplotlib", "jinja2", "weasyprint")
-_MODEL_LIBRARIES = {
+MODEL_LIBRARIES = {
     "sklearn": "scikit-learn",
     "scipy": "scipy",
     "xgboost": "xgboost",
@@ -46,7 +47,7 @@ def record(
     if settings.chosen_models:
         versions |= {
             name: str(sys.modules[module].__version__)
-            for module, name in _MODEL_LIBRARIES.items()
+            for module, name in MODEL_LIBRARIES.items()
             if module in sys.modules
         }
     return Provenance(
@@ -55,6 +56,7 @@ def record(
         resamples=RESAMPLES,
         settings=_recorded(settings, data, {info.name: info for info in models}),
         versions=versions,
+        build=build_digest(),
     )
 
 

@@ -211,7 +211,9 @@ def test_a_history_is_no_place_for_a_report(run):
     assert "lies in a history" in run("--out", "runs").err
 
 
-def test_rows_left_in_previous_are_named_at_each_run_until_they_are_gone(run, command, caplog):
+def test_rows_left_in_previous_are_named_at_each_run_until_they_are_gone(
+    run, command, caplog, capsys
+):
     left = Path("report/previous/predictions.csv")
     assert run("--format", "predictions", "--title", "With rows").err == ""
     for done in (run(), run("--quiet"), command("render", "report", "--format", "md", "--quiet")):
@@ -220,6 +222,7 @@ def test_rows_left_in_previous_are_named_at_each_run_until_they_are_gone(run, co
     audit("scores.csv", out="report").save("report", "md")
     assert [str(left) in message for message in caplog.messages] == [True, True]
     left.unlink()
+    capsys.readouterr()
     assert run("--quiet").err == ""
 
 

@@ -26,6 +26,8 @@ class Provenance(Frozen):
     settings: dict[str, JsonValue]
     """Those that differ from the defaults, with whatever is private withheld."""
     versions: dict[str, str]
+    build: str | None = None
+    """A digest of reportgen's own code and templates."""
 
 
 class Results(Frozen):

@@ -2,13 +2,20 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
+from reportgen import __version__
 from reportgen.errors import InputError
 from reportgen.results.audit import Results
+from reportgen.results.release import is_later
 
 RESULTS_FILE = "results.json"
+
+
+class LaterReleaseError(InputError):
+    """Results that are not damaged, but that this release is too old to read."""
 
 
 def to_json(results: Results) -> bytes:
@@ -34,15 +41,27 @@ def from_json(content: bytes, name: str) -> Results:
     if not isinstance(version, int):
         raise InputError(f"{name} holds no reportgen results. Give the {RESULTS_FILE} of a report.")
     if version > current:
-        raise InputError(
+        raise LaterReleaseError(
             f"{name} comes from a newer reportgen: its format is version {version}, and this "
             f"one reads up to version {current}. Upgrade reportgen to open it."
         )
     try:
         return Results.model_validate(document)
     except ValidationError as error:
+        if is_later(release := _recorded_release(document)):
+            raise LaterReleaseError(
+                f"{name} was written by a later release, reportgen {release}, and holds what "
+                f"{__version__} cannot read. Upgrade reportgen to open it."
+            ) from None
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"]))
         raise InputError(
             f'{name} is damaged at "{place}": {problem["msg"]}. Run the audit again.'
         ) from None
+
+
+def _recorded_release(document: dict[str, Any]) -> str:
+    match document:
+        case {"provenance": {"versions": {"reportgen": str(release)}}}:
+            return release
+    return ""

@@ -27,7 +27,7 @@ _SUBJECTS = {
     "findings": "The findings and checks",
     "checks": "The findings and checks",
 }
-_FIGURES = f"The figures, to a relative {RELATIVE:g} or an absolute {ABSOLUTE:g}"
+FIGURES = f"The figures, to a relative {RELATIVE:g} or an absolute {ABSOLUTE:g}"
 _ABSENT = object()
 _LONGEST = 160
 _BEFORE, _AFTER = 30, 40
@@ -35,17 +35,17 @@ _BEFORE, _AFTER = 30, 40
 
 def compare_results(stored: Results, fresh: Results) -> list[Outcome]:
     theirs, ours = (each.model_dump(mode="json", exclude=_APART) for each in (stored, fresh))
-    found: dict[str, list[str]] = {subject: [] for subject in (_FIGURES, *_SUBJECTS.values())}
+    found: dict[str, list[str]] = {subject: [] for subject in (FIGURES, *_SUBJECTS.values())}
     # The models come first, because their figures are the ones that a reader knows.
     for key in sorted(ours, key=lambda key: key != "models"):
-        found[_SUBJECTS.get(key, _FIGURES)] += _differences(key, theirs[key], ours[key])
+        found[_SUBJECTS.get(key, FIGURES)] += differences(key, theirs[key], ours[key])
     return [
         Outcome("differs" if details else "matches", subject, tuple(details))
         for subject, details in found.items()
     ]
 
 
-def _differences(place: str, theirs: object, ours: object) -> Iterator[str]:
+def differences(place: str, theirs: object, ours: object) -> Iterator[str]:
     if isinstance(theirs, dict) and isinstance(ours, dict):
         yield from _by_name(place, "{}.{}", theirs, ours)
     elif isinstance(theirs, list) and isinstance(ours, list):
@@ -60,7 +60,7 @@ def _differences(place: str, theirs: object, ours: object) -> Iterator[str]:
 def _by_name(place: str, form: str, theirs: dict[Any, Any], ours: dict[Any, Any]) -> Iterator[str]:
     for name in ours | theirs:
         pair = theirs.get(name, _ABSENT), ours.get(name, _ABSENT)
-        yield from _differences(form.format(place, name), *pair)
+        yield from differences(form.format(place, name), *pair)
     # Order has meaning: the first model is the one under audit, and the worst finding leads.
     if form.endswith("]") and theirs.keys() == ours.keys() and list(theirs) != list(ours):
         yield f"{place}: the report has them in another order."

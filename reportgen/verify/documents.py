@@ -2,20 +2,24 @@
 
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listed
 from reportgen.progress import Progress
 from reportgen.publish import format_of
-from reportgen.render.documents import FIGURES_FOLDER, Documents, make_documents
+from reportgen.render.documents import FIGURES_FOLDER, METRICS_FILE, Documents, make_documents
 from reportgen.results.audit import Results
+from reportgen.results.release import other_release
 from reportgen.results.storage import RESULTS_FILE, from_json
 from reportgen.verify.compare import first_change
+from reportgen.verify.libraries import other_libraries
 from reportgen.verify.outcome import Outcome, blocked
 from reportgen.verify.pdf import attached_results, pdf_differences
+from reportgen.verify.releases import check_metrics_file, left_to
 from reportgen.verify.report import PDF_FILE, Report
 
 PDF_PAGES = "The PDF's pages"
 
 _TEMPLATED = ("html", "pdf", "md", "junit")
+_DRAWN_BY = {"svg": ("matplotlib",), "html": ("matplotlib",), "pdf": ("matplotlib", "weasyprint")}
 
 
 def check_documents(report: Report, template: Path | None, progress: Progress) -> list[Outcome]:
@@ -24,6 +28,8 @@ def check_documents(report: Report, template: Path | None, progress: Progress) -
     results, names = report.results, list(report.documents)
     formats = {kind for name in names if (kind := format_of(name))}
     try:
+        if release := other_release(results.provenance):
+            return _of_other_release(report, release)
         made = make_documents(results, formats, progress=progress, template=template)
     except Exception as error:
         # Edited results can break a template in any way, and none is a pass.
@@ -39,6 +45,16 @@ def check_documents(report: Report, template: Path | None, progress: Progress) -
         outcomes |= {name: Outcome("blocked", outcomes[name].subject, (cause,)) for name in doubted}
     figures = [outcomes.pop(name) for name in names if format_of(name) == "svg"]
     return [*outcomes.values(), *_figures(figures, report, made), *_attachment(report)]
+
+
+def _of_other_release(report: Report, release: str) -> list[Outcome]:
+    outcomes = _attachment(report)
+    if METRICS_FILE in report.documents:
+        outcomes.append(check_metrics_file(report.results, report.documents[METRICS_FILE]))
+    names = {name.partition("/")[0] for name in report.documents} - {METRICS_FILE}
+    if names:
+        outcomes.append(left_to(release, f"The documents {listed(sorted(names))}"))
+    return outcomes
 
 
 def templates_of(results: Results) -> object:
@@ -76,6 +92,9 @@ def _check(name: str, report: Report, made: Documents) -> Outcome:
             return Outcome("matches", subject, (caveat,))
     else:
         details = _text_differences(found, expected)
+    libraries = _DRAWN_BY.get(format_of(name) or "", ())
+    if details and (other := other_libraries(report.results, libraries)):
+        return left_to(other, subject, details)
     return Outcome("differs" if details else "matches", subject, tuple(details))
 
 
@@ -91,6 +110,8 @@ def _text_differences(found: bytes, expected: bytes) -> list[str]:
 def _figures(checked: list[Outcome], report: Report, made: Documents) -> list[Outcome]:
     if not checked:
         return []
+    if unchecked := [one for one in checked if one.status == "blocked"]:
+        return [Outcome("blocked", f"{FIGURES_FOLDER}/", unchecked[0].details[:1])]
     details = [f"{one.subject}: {detail}" for one in checked for detail in one.details]
     details += [
         f"{name} is missing."

@@ -16,9 +16,9 @@ from reportgen.wording.prose import WITHHELD
 
 REPEATED = frozenset(
     {
-        *("sheet", "encoding", "date_format", "last"),
+        *("sheet", "encoding", "date_format", "date_origin", "timezone", "last"),
         *("target", "positive", "class_names", "features", "drop", "slices"),
-        *("weight", "count", "group", "time", "fold"),
+        *("id", "weight", "count", "group", "time", "fold"),
         *("scores", "score_kind", "class_scores", "prediction"),
         *("test_size", "folds", "repeats", "seed", "shuffle"),
         *("thresholds", "choose_threshold", "prevalence", "learning_curve"),

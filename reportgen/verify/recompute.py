@@ -3,20 +3,27 @@
 from reportgen import pipeline
 from reportgen.errors import InputError, listed
 from reportgen.progress import Progress
+from reportgen.provenance import MODEL_LIBRARIES
 from reportgen.results.audit import Results
+from reportgen.results.release import other_release
 from reportgen.settings import Settings
 from reportgen.verify.compare import compare_predictions, compare_results
 from reportgen.verify.context import judged_as
 from reportgen.verify.inputs import DATA, check_model_files, check_queries, check_table_files
+from reportgen.verify.libraries import other_libraries
 from reportgen.verify.locate import Places
-from reportgen.verify.outcome import Outcome, blocked
+from reportgen.verify.outcome import Outcome, blocked, conclusion
 from reportgen.verify.rebuild import departures, evasions, located_settings, runnable_settings
+from reportgen.verify.releases import check_verdict, compare_figures, left_to
 from reportgen.verify.report import Report
 from reportgen.verify.window import WINDOW_OUTCOMES, as_of_then, moved_on
+
+_REST = "The findings, change gates, wording and other fields"
 
 
 def check_results(report: Report, places: Places, trust: bool, progress: Progress) -> list[Outcome]:
     stored = report.results
+    release = other_release(stored.provenance)
     outcomes: list[Outcome] = []
     try:
         settings = located_settings(stored, places)
@@ -29,25 +36,48 @@ def check_results(report: Report, places: Places, trust: bool, progress: Progres
             settings = settings.model_copy(update={"formats": ("predictions",)})
         measured, rows = pipeline.measure_with_rows(settings, stored.provenance.created, progress)
         has_moved = moved_on(stored, measured)
-        fresh = judged_as(stored, as_of_then(stored, measured) if has_moved else measured)
+        fresh = as_of_then(stored, measured) if has_moved else measured
+        if release is None:
+            fresh = judged_as(stored, fresh)
     except Exception as error:
         # Settings that no run of ours wrote can fail in any way, and none is a pass.
         subject = "The figures" if outcomes else "The inputs and the figures"
-        return [*outcomes, blocked(subject, error), *_check_reasoning(stored)]
-    outcomes += check_queries(stored, fresh, settings)
+        outcomes += [blocked(subject, error), *_check_reasoning(stored, release)]
+        return [*outcomes, left_to(release, _REST)] if release else outcomes
+    outcomes += _remade(check_queries(stored, fresh, settings), release)
     if has_moved:
         others = [outcome for outcome in outcomes if not outcome.subject.startswith(DATA)]
         outcomes = [*WINDOW_OUTCOMES, *others]
-    outcomes += compare_results(stored, fresh)
+    exact = [] if release else compare_results(stored, fresh)
+    other = release
+    if conclusion(exact) == "differs":
+        other = other_libraries(stored, MODEL_LIBRARIES.values())
+    if other:
+        outcomes += [*compare_figures(stored, fresh, other), *_check_reasoning(stored, release)]
+        outcomes.append(left_to(other, _REST))
+    else:
+        outcomes += exact
     if report.predictions is not None and rows is not None:
-        outcomes.append(compare_predictions(report.predictions, rows))
+        outcomes += _remade([compare_predictions(report.predictions, rows)], other)
     return outcomes + _on_settings(settings, places.audit) + _on_title(stored, fresh)
 
 
-def _check_reasoning(stored: Results) -> list[Outcome]:
+def _remade(outcomes: list[Outcome], release: str | None) -> list[Outcome]:
+    """For checks of what each release makes in its own way, such as the hash of a query's rows."""
+    return [
+        left_to(release, each.subject, each.details)
+        if release and each.status == "differs"
+        else each
+        for each in outcomes
+    ]
+
+
+def _check_reasoning(stored: Results, release: str | None) -> list[Outcome]:
     """Without the data, the findings, gates and verdict must still follow from the figures."""
     subject = "The findings, gates and verdict, against the report's own figures"
     try:
+        if release is not None:
+            return [check_verdict(stored)]
         outcomes = compare_results(stored, judged_as(stored, stored))
     except Exception as error:
         return [blocked(subject, error)]

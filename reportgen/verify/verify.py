@@ -1,10 +1,7 @@
 """The checks of a report, in order, and what they leave unchecked."""
 
-import platform
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from reportgen import __version__
 from reportgen.configure import gather
 from reportgen.errors import InputError, listed
 from reportgen.progress import Progress, silent
@@ -12,6 +9,7 @@ from reportgen.render.templating import check_template
 from reportgen.results.audit import Results
 from reportgen.settings import Settings
 from reportgen.verify.documents import PDF_PAGES, check_documents, templates_of
+from reportgen.verify.libraries import installed
 from reportgen.verify.locate import Places, default_root
 from reportgen.verify.outcome import Outcome, conclusion
 from reportgen.verify.recompute import check_results
@@ -53,23 +51,12 @@ def _possible_causes(results: Results, outcomes: list[Outcome]) -> list[Outcome]
     causes = [
         f"The report was made with {name} {then}, and this machine has {now or 'none'}."
         for name, then in results.provenance.versions.items()
-        if (now := _installed(name)) != then
+        if (now := installed(name)) != then
     ]
     differing = [outcome.subject for outcome in outcomes if outcome.status == "differs"]
     if differing == [PDF_PAGES]:
         causes.append("Other fonts, or another version of Pango, can lay a PDF out differently.")
     return [Outcome("note", "Possible causes other than an edit", tuple(causes))] if causes else []
-
-
-def _installed(name: str) -> str | None:
-    own = {"reportgen": __version__, "python": platform.python_version()}
-    # The name is the report's, and is looked up as part of a path.
-    if name in own or not name.replace("-", "_").isidentifier():
-        return own.get(name)
-    try:
-        return version(name)
-    except PackageNotFoundError:
-        return None
 
 
 def _beyond(report: Report) -> list[Outcome]:

@@ -30,7 +30,7 @@ def tonight(runs):
 
 def test_until_there_is_a_baseline_a_change_gate_is_not_run(tonight):
     results = tonight()
-    assert (statuses(results), results.verdict, results.baseline) == (["not_run"], "pass", None)
+    assert (statuses(results), results.verdict, results.baseline) == (["not_run"], "ungated", None)
 
 
 def test_the_baseline_is_the_first_run_that_did_not_fail_and_never_drifts(tonight):
