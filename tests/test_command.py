@@ -74,7 +74,7 @@ def test_help_shows_no_value_after_a_switch(command, name):
 
 def test_every_setting_has_a_flag_or_a_table_and_is_documented():
     flags = set(inspect.signature(run).parameters) | {"data", "models"}
-    tables = {"class_names", "accept", "about"}
+    tables = {"class_names", "accept", "about", "date_origin"}
     assert set(Settings.model_fields) - flags == tables | {"root"}
     reference = (Path(__file__).parent.parent / "docs" / "reference.md").read_text()
     for key in set(Settings.model_fields) - {"root", "trust", "new_baseline", "models"}:

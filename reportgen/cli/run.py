@@ -174,7 +174,7 @@ def run(
     """Audit a model or its predictions, and write the report.
 
     A flag overrides the audit file. Only that file can hold display names of
-    classes, accepted findings, and the model card with its sign-off.
+    classes, accepted findings, the model card and a few rare settings.
 
     Repeat --model, --score, --feature, --drop, --slice, --keep, --threshold or
     --gate to give several.
