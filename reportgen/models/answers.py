@@ -38,8 +38,6 @@ class Fitted:
     class_count: int
     """Of the dataset, which may have classes that the estimator never saw."""
     encoder: Encoder | None = None
-    by_name: bool = True
-    """False for a saved model that was fitted on a bare array."""
 
 
 def predict(model: Fitted, table: Table, rows: Codes) -> Predictions:
@@ -68,7 +66,7 @@ def answer(model: Fitted, batch: Table) -> Predictions:
         assert model.encoder is not None
         inputs = encode(model.encoder, batch)
     else:
-        inputs = batch.frame if model.by_name else batch.frame.to_numpy()
+        inputs = batch.inputs
     named, raw, kind = _ask(model.estimator, inputs)
     scores = None
     if raw is not None:
@@ -82,6 +80,13 @@ def answer(model: Fitted, batch: Table) -> Predictions:
         raise ValueError("predict must give one of the model's classes for each row")
     labels = model.codes.astype(np.int16)[places]
     return Predictions(np.arange(len(batch)), labels, scores, kind)
+
+
+def first_step(estimator: Any) -> Any:
+    """The step of a pipeline that meets the table."""
+    while type(estimator).__name__ == "Pipeline":
+        estimator = estimator.steps[0][1]
+    return estimator
 
 
 def final_step(estimator: Any) -> Any:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.models.answers import Fitted, final_step
 from reportgen.models.encoding import Encoder
-from reportgen.models.tables import Arrays, Table
+from reportgen.models.tables import Arrays, Frame, Table
 from reportgen.predictions import Codes
 from reportgen.results.model import Coefficient, Features
 from reportgen.stats.disclosure import lists_entities
@@ -30,7 +30,8 @@ def with_coefficients(
         terms = _encoded_terms(model.encoder, table, columns, entity)
         standardised = model.encoder.plan.standardise
     else:
-        terms = _pipeline_terms(estimator, columns, entity, model.by_name)
+        assert isinstance(table, Frame)
+        terms = _pipeline_terms(estimator, columns[list(table.names)], entity, table.by_name)
         standardised = _ends_in_scaler(estimator)
     if len(terms) != weights.shape[1]:
         return features

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from reportgen.models.tables import Arrays
 from reportgen.predictions import Codes, Floats
@@ -22,11 +23,18 @@ class Plan:
     sparse: bool = False
     fill: bool = False
     standardise: bool = False
+    in_place: bool = False
+    """Every feature stays one column, in its place, for parameters that refer to columns."""
+    named: bool = False
+    """The columns in place keep their names too."""
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """A plan with what it learnt. Its output is numbers, then gap flags, then categories."""
+    """A plan with what it learnt. Its output is numbers, then gap flags, then categories.
+
+    A plan that keeps the columns in place has no flags, and the features' own order.
+    """
 
     plan: Plan
     fills: dict[int, float]
@@ -47,7 +55,7 @@ def learn_encoding(plan: Plan, train: Arrays) -> tuple[Encoder, Any]:
             fills[column] = 0.0
         elif plan.fill:
             fills[column] = float(np.median(known))
-            if len(known) < len(numbers):
+            if len(known) < len(numbers) and not plan.in_place:
                 flagged.append(column)
     flags = _fill(numbers, fills, tuple(flagged))
     centre = scale = None
@@ -83,7 +91,10 @@ def describe_encoding(plan: Plan, table: Arrays) -> tuple[str, ...]:
     steps = {
         "Dates become the time elapsed, in years.": table.dates,
         "Gaps in numbers are filled with the training median, and flagged in a column of "
-        "their own.": table.gappy and plan.fill,
+        "their own.": table.gappy and plan.fill and not plan.in_place,
+        "Gaps in numbers are filled with the training median.": (
+            table.gappy and plan.fill and plan.in_place
+        ),
         "Gaps in numbers are left for the estimator to handle.": table.gappy and not plan.fill,
         "Numbers are standardised with the training mean and standard deviation.": (
             table.numbers.shape[1] and plan.standardise
@@ -111,13 +122,17 @@ def _commonest(codes: Codes, most: int) -> Codes:
 
 
 def _assemble(encoder: Encoder, rows: Arrays, flags: Any) -> Any:
-    if not rows.sizes and not encoder.flagged:
+    if not (rows.sizes or encoder.flagged or encoder.plan.named):
         return rows.numbers
     places = np.empty_like(rows.codes)
     for column, (kept, size) in enumerate(zip(encoder.kept, rows.sizes, strict=True)):
         place_of = np.full(size, len(kept))
         place_of[kept] = np.arange(len(kept))
         places[:, column] = place_of[rows.codes[:, column]]
+    if encoder.plan.in_place:
+        order = pd.Index(rows.names).get_indexer(pd.Index(rows.order))
+        matrix = np.hstack([rows.numbers, places])[:, order]
+        return pd.DataFrame(matrix, columns=list(rows.order)) if encoder.plan.named else matrix
     if not encoder.plan.one_hot:
         return np.hstack([rows.numbers, flags, places])
 

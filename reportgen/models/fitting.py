@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listed
 from reportgen.models.answers import Fitted, predict
 from reportgen.models.encoding import learn_encoding
 from reportgen.models.folds import Fold
@@ -103,10 +103,12 @@ def _fit(examples: Examples, recipe: Recipe, rows: Codes) -> Fitted:
         assert recipe.plan is not None
         encoder, inputs = learn_encoding(recipe.plan, train)
     else:
-        encoder, inputs = None, train.frame
+        encoder, inputs = None, train.inputs
     estimator.fit(inputs, labels[place_of[truth]], **keywords)
 
     classes = pd.Index(getattr(estimator, "classes_", labels))
+    if not classes.isin(labels).all():
+        raise ValueError(f"its classes, {listed(map(str, classes))}, are not the target's")
     codes = present[pd.Index(labels).get_indexer(classes)]
     return Fitted(estimator, classes, codes, len(recipe.ranks), encoder)
 

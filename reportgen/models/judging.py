@@ -29,7 +29,8 @@ def judge_saved(
     seed: int,
 ) -> Candidate:
     name = saved.info.name
-    table = Frame(_with_categories(dataset.saved_features[name], saved.estimator))
+    frame = _with_categories(dataset.saved_features[name], saved)
+    table = Frame(frame, by_name=saved.inputs.features is not None)
     _check_width(saved, table)
     _check_numbering(saved, dataset)
     model = Fitted(
@@ -37,7 +38,6 @@ def judge_saved(
         classes=pd.Index(list(saved.estimator.classes_)),
         codes=dataset.saved_classes[name],
         class_count=len(dataset.summary.classes),
-        by_name=saved.inputs.features is not None,
     )
     try:
         with caught_warnings() as caught:
@@ -56,26 +56,28 @@ def judge_saved(
         features = permutation_importance(table, model, on_test, truth, weight, seed)
         features = with_coefficients(features, model, table, table.frame, dataset.entity)
     # LightGBM makes up names for a bare array's columns, and then warns that they are missing.
-    heard = (w for w in caught if model.by_name or "valid feature names" not in str(w))
+    heard = (w for w in caught if table.by_name or "valid feature names" not in str(w))
     problems = merge_problems([*saved.info.problems, *as_problems(heard)])
     info = saved.info.model_copy(update={"score_kind": on_test.kind, "problems": problems})
     return Candidate(info, on_test, on_train, features=features)
 
 
-def _with_categories(frame: pd.DataFrame, estimator: object) -> pd.DataFrame:
+def _with_categories(frame: pd.DataFrame, saved: SavedModel) -> pd.DataFrame:
     """LightGBM and XGBoost take text only as pandas categories."""
-    if not _matches_categories_by_name(estimator):
+    library = library_of(saved.estimator)
+    text = [name for name, kind in frame.dtypes.items() if kind.kind == "O"]
+    if library not in ("lightgbm", "xgboost") or not text:
         return frame
-    return frame.astype(
-        {name: "category" for name, kind in frame.dtypes.items() if kind.kind == "O"}
-    )
+    if library == "xgboost" and not _stores_categories(saved.estimator.get_booster()):
+        # It would go by the codes of this table's categories, whatever they were in training.
+        raise InputError(
+            f'Model "{saved.info.name}" does not store the categories of {listed(text)}. Give the '
+            "numbers that it was trained on, or fit it on a DataFrame with XGBoost 3.1 or later."
+        )
+    return frame.astype(dict.fromkeys(text, "category"))
 
 
-def _matches_categories_by_name(estimator: Any) -> bool:
-    """An XGBoost model that stores no categories goes by their codes, which would be guesswork."""
-    if library_of(estimator) != "xgboost":
-        return library_of(estimator) == "lightgbm"
-    booster = estimator.get_booster()
+def _stores_categories(booster: Any) -> bool:
     return hasattr(booster, "get_categories") and not booster.get_categories().empty()
 
 

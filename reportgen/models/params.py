@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from reportgen.errors import InputError, did_you_mean, listed
@@ -16,7 +16,14 @@ ByClass = dict[str, int | dict[int, float]]
 
 _NAME_A_CLASS = ("constant", "pos_label")
 _WEIGH_CLASSES = ("class_weight", "class_weights")
-SECRET = r"(?i:\w*(?:password|secret|token|api_?key))"
+MONOTONE = ("monotonic_cst", "monotone_constraints", "monotone_constraint", "mc")
+_CONCERN_CLASS_ONE = (
+    *MONOTONE,
+    *("scale_pos_weight", "base_score"),
+    *("pos_bagging_fraction", "pos_bagging", "pos_sub_row", "pos_subsample"),
+    *("neg_bagging_fraction", "neg_bagging", "neg_sub_row", "neg_subsample"),
+)
+SECRET = r"(?i:\w*(?:password|secret|token|credentials?|(?:api|access|secret|private)_?key))"
 
 # Per library: a parameter, its value here, and the other names that the user may have set it by.
 # One thread per fit keeps the figures the same on any machine; the fits run side by side instead.
@@ -56,7 +63,7 @@ def construct(name: str, kind: Any, params: dict[str, Any]) -> Any:
 
 def check_values(name: str, estimator: Any) -> None:
     """Run now the checks that scikit-learn would otherwise keep for the first fit."""
-    for part in components(estimator):
+    for part in trained_parts(estimator):
         if library_of(part) == "sklearn" and hasattr(part, "_parameter_constraints"):
             try:
                 part._validate_params()
@@ -76,9 +83,42 @@ def refuse_unused(name: str, caught: Sequence[Warning]) -> None:
 def components(estimator: Any) -> Iterator[Any]:
     """The estimator and all those inside it."""
     yield estimator
-    for value in all_params(estimator).values():
-        if hasattr(value, "get_params") and not isinstance(value, type):
-            yield value
+    yield from filter(_is_estimator, all_params(estimator).values())
+
+
+def trained_parts(estimator: Any) -> list[Any]:
+    """The components that are not frozen. Cloning leaves a frozen one the caller's own object."""
+    parts = list(components(estimator))
+    frozen = {id(inner) for part in filter(_is_frozen, parts) for inner in components(part)}
+    return [part for part in parts if id(part) not in frozen]
+
+
+def given_params(estimator: Any) -> Iterator[tuple[str, Any]]:
+    """Every value that a fit may use, by its parameter's own name."""
+    for part in trained_parts(estimator):
+        own = all_params(part, deep=False)
+        yield from ((key, value) for key, value in own.items() if value is not None)
+    for key, value in _searched_params(estimator):
+        yield from given_params(value) if _is_estimator(value) else [(key, value)]
+
+
+def _searched_params(estimator: Any) -> Iterator[tuple[str, Any]]:
+    """The candidates of every search. A distribution counts as one."""
+    for part in trained_parts(estimator):
+        grids = getattr(part, "param_grid", None) or getattr(part, "param_distributions", [])
+        for grid in [grids] if isinstance(grids, dict) else grids:
+            for key, values in grid.items():
+                candidates = values if isinstance(values, Iterable) else [values]
+                name = key.rpartition("__")[2]
+                yield from ((name, value) for value in candidates if value is not None)
+
+
+def _is_estimator(value: object) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def _is_frozen(estimator: object) -> bool:
+    return type(estimator).__name__ == "FrozenEstimator"
 
 
 def all_params(estimator: Any, deep: bool = True) -> dict[str, Any]:
@@ -87,13 +127,13 @@ def all_params(estimator: Any, deep: bool = True) -> dict[str, Any]:
 
 def set_seed(estimator: Any, seed: int) -> None:
     """Give every unset `random_state` the seed, a search's shuffled splitter included."""
-    for part in components(estimator):
+    for part in trained_parts(estimator):
         params = all_params(part, deep=False)
         if any(params.get(key) is not None for key in ("random_state", "random_seed", "seed")):
             continue
         if "random_state" in params or library_of(part) == "catboost":
             part.set_params(random_state=seed)
-    for part in components(estimator):
+    for part in trained_parts(estimator):
         splitter: Any = getattr(part, "cv", None)
         if getattr(splitter, "random_state", seed) is None and getattr(splitter, "shuffle", True):
             splitter.random_state = seed
@@ -101,11 +141,38 @@ def set_seed(estimator: Any, seed: int) -> None:
 
 def set_house_rules(estimator: Any) -> None:
     """Unless the user says otherwise: no chatter, no side files and one thread."""
-    for part in components(estimator):
+    for part in trained_parts(estimator):
         params = all_params(part, deep=False)
         for key, value, aliases in _HOUSE_RULES.get(library_of(part), []):
             if all(params.get(alias) is None for alias in (key, *aliases)):
                 part.set_params(**{key: value})
+
+
+def concerns_class_one(estimator: Any) -> bool:
+    """Whether a parameter takes the class that sorts last for the positive one."""
+    return any(key in _CONCERN_CLASS_ONE for key, _ in given_params(estimator))
+
+
+def check_renumbering(name: str, estimator: Any, positive: str) -> None:
+    """Refuse to swap the classes under a part whose labels `params_by_class` cannot restate."""
+    fixed = [
+        f"the search over {key}"
+        for key, value in _searched_params(estimator)
+        if key in _NAME_A_CLASS or (key in _WEIGH_CLASSES and not isinstance(value, str))
+    ]
+    for key, value in given_params(estimator):
+        if key == "scoring" and "pos_label" in repr(value):
+            fixed.append("the scorer's pos_label")
+        elif key in _WEIGH_CLASSES and isinstance(value, list | tuple):
+            fixed.append(f"the list of {key}")
+    if any(map(_is_frozen, components(estimator))):
+        fixed.append("the frozen model")
+    if fixed:
+        raise InputError(
+            f'Model "{name}" has a weight or constraint for the positive class, so "{positive}" '
+            f"is fitted as class 1, but {fixed[0]} goes by your labels. Remove it, or recode the "
+            "target as 0 and 1, with 1 for the positive class."
+        )
 
 
 def params_by_class(name: str, estimator: Any, labels: Sequence[str]) -> ByClass:

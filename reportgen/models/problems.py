@@ -14,6 +14,13 @@ NOT_CONVERGED = (
     "Raise max_iter, or put the features on similar scales."
 )
 
+_ABOUT_CODE = (
+    DeprecationWarning,
+    FutureWarning,
+    ImportWarning,
+    PendingDeprecationWarning,
+    ResourceWarning,
+)
 _LONGEST = 300
 _FOLDERS = re.compile(r"(?<![\w:/.])(?:[A-Za-z]:)?(?:[/\\]+[\w.\-][\w.\-'() ]*)+[/\\]+(?=[\w.\-])")
 _CLOCK_OR_ADDRESS = re.compile(r"\[\d\d:\d\d:\d\d\] | at 0x[0-9a-fA-F]+")
@@ -57,15 +64,14 @@ def _collect(message: Warning | str, *place: Any, **more: Any) -> None:
 
 
 def as_problems(caught: Iterable[Warning], fit: str | None = None) -> tuple[FitProblem, ...]:
-    """Warnings that are meant for a library's developers are dropped."""
-    internal = (DeprecationWarning, PendingDeprecationWarning, ResourceWarning, ImportWarning)
+    """Warnings about the code, such as notices of deprecation, say nothing of the model."""
     fits = () if fit is None else (fit,)
     return merge_problems(
         FitProblem(kind="not_converged", message=NOT_CONVERGED, fits=fits)
         if _is_about_convergence(warning)
         else FitProblem(kind="warning", message=gist(warning), fits=fits)
         for warning in caught
-        if not isinstance(warning, internal)
+        if not isinstance(warning, _ABOUT_CODE)
     )
 
 

@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
@@ -14,6 +15,7 @@ from sklearn.utils.validation import has_fit_parameter
 from reportgen.errors import InputError
 from reportgen.models import params
 from reportgen.models.answers import final_step
+from reportgen.models.columns import check_monotone, column_references, takes_frame
 from reportgen.models.encoding import Plan, describe_encoding
 from reportgen.models.import_paths import import_class, library_of
 from reportgen.models.labels import sorted_ranks, typed_labels
@@ -71,7 +73,10 @@ def make_recipe(
     described = params.describe_params(estimator)
     params.set_house_rules(estimator)
 
-    plan = None if _reads_names(estimator) else _plan(estimator, preset, table)
+    plan = None
+    if not takes_frame(estimator):
+        check_monotone(name, estimator, table)
+        plan = _plan(estimator, preset, table)
     weight_argument = _weight_argument(estimator)
     if settings.weight is not None and weight_argument is None:
         raise InputError(
@@ -87,14 +92,17 @@ def make_recipe(
         params=described,
         preprocessing=() if plan is None else describe_encoding(plan, table),
     )
-    # XGBoost takes only 0, 1, 2 and so on. scale_pos_weight needs the positive class to be 1.
-    numbered = any(library_of(part) == "xgboost" for part in params.components(estimator))
-    positive_last = model.params.get("scale_pos_weight") is not None
+    ranks = sorted_ranks(labels)
+    # XGBoost takes only 0, 1, 2 and so on.
+    numbered = any(library_of(part) == "xgboost" for part in params.trained_parts(estimator))
+    if ranks.tolist() == [1, 0] and params.concerns_class_one(estimator):
+        params.check_renumbering(name, estimator, positive=labels[1])
+        ranks, numbered = np.arange(2), True
     return Recipe(
         info=info,
         estimator=estimator,
         plan=plan,
-        ranks=sorted_ranks([*map(str, range(len(labels)))] if positive_last else labels),
+        ranks=ranks,
         own_labels=None if model.instance is None or numbered else typed_labels(labels),
         by_class=params.params_by_class(name, estimator, labels),
         weight_argument=weight_argument,
@@ -138,28 +146,24 @@ def _tags(estimator: Any) -> Any:
         return None
 
 
-def _reads_names(estimator: Any) -> bool:
-    """Whether the user has arranged the estimator's own handling of the columns."""
-    if any(isinstance(part, Pipeline) for part in params.components(estimator)):
-        return True
-    given = {key.rpartition("__")[2]: value for key, value in params.all_params(estimator).items()}
-    return (
-        given.get("cat_features") is not None
-        or not isinstance(given.get("categorical_features"), str | None)
-        or isinstance(given.get("monotonic_cst"), dict)
-    )
-
-
 def _plan(estimator: Any, preset: str | None, table: Arrays) -> Plan:
+    references = column_references(estimator)
+    in_place = bool(references)
+    # Names go along only where they are used, since boosting libraries refuse some characters.
+    named = in_place and any(name in str(references) for name in table.names)
     if preset == "forest":
-        return Plan(_MOST_CATEGORIES)
+        return Plan(_MOST_CATEGORIES, in_place=in_place, named=named)
     if preset == "boosting":
         if table.sizes:
-            first = table.numbers.shape[1]
-            estimator.set_params(categorical_features=list(range(first, len(table.names))))
-        return Plan(_MOST_BOOSTED_CATEGORIES)
+            order = table.order if in_place else table.names
+            categories = table.names[table.numbers.shape[1] :]
+            estimator.set_params(categorical_features=[order.index(name) for name in categories])
+        return Plan(_MOST_BOOSTED_CATEGORIES, in_place=in_place, named=named)
 
     takes = getattr(_tags(estimator), "input_tags", None)
+    takes_gaps = getattr(takes, "allow_nan", False)
+    if in_place:
+        return Plan(_MOST_CATEGORIES, fill=not takes_gaps, in_place=True, named=named)
     width = sum(min(size, _MOST_CATEGORIES) for size in table.sizes)
     wide = width > _DENSE_COLUMNS or width * len(table) > _DENSE_CELLS
     sparse = wide and getattr(takes, "sparse", False)
@@ -171,7 +175,7 @@ def _plan(estimator: Any, preset: str | None, table: Arrays) -> Plan:
         most,
         one_hot=True,
         sparse=sparse,
-        fill=sparse or not getattr(takes, "allow_nan", False),
+        fill=sparse or not takes_gaps,
         standardise=preset == "logistic",
     )
 

@@ -10,7 +10,7 @@ from typing import Any
 from reportgen.data.dataset import SavedInputs
 from reportgen.data.source import file_source
 from reportgen.errors import InputError, did_you_mean, listed, missing_extra
-from reportgen.models.answers import final_step
+from reportgen.models.answers import final_step, first_step
 from reportgen.models.import_paths import check_path, library_of
 from reportgen.models.onnx_model import OnnxClassifier, open_onnx
 from reportgen.models.params import components, describe_params
@@ -156,7 +156,7 @@ def _adopt(estimator: Any, info: ModelInfo) -> SavedModel:
     categories = text_categories(estimator)
     inputs = SavedInputs(
         name=info.name,
-        features=_feature_names(estimator),
+        features=feature_names(estimator),
         classes=classes,
         words=known_words(estimator),
         text_columns=estimator.text_columns if is_onnx else frozenset(categories),
@@ -179,12 +179,15 @@ def _details(estimator: Any) -> dict[str, Any]:
     return details
 
 
-def _feature_names(estimator: Any) -> tuple[str, ...] | None:
+def feature_names(estimator: Any) -> tuple[str, ...] | None:
+    """The columns that a fitted model reads, in its order; None if it knows no names."""
     known = getattr(estimator, "feature_names_in_", None)
     if known is None:
         known = getattr(estimator, "feature_names_", None)
     if known is None:
-        return None
+        # A threshold around a fitted model needs no fit of its own, and then has no names.
+        wrapped = getattr(estimator, "estimator", None)
+        return feature_names(wrapped) if _classes(wrapped) else None
     names = tuple(map(str, known))
     # LightGBM and CatBoost make up names for the columns of a bare array.
     made_up = library_of(final_step(estimator)) in ("lightgbm", "catboost")
@@ -195,8 +198,7 @@ def _feature_names(estimator: Any) -> tuple[str, ...] | None:
 
 def _not_dropped(names: tuple[str, ...], estimator: Any) -> tuple[str, ...]:
     """A report must not say that a model uses sex when its ColumnTransformer throws it away."""
-    while type(estimator).__name__ == "Pipeline":
-        estimator = estimator.steps[0][1]
+    estimator = first_step(estimator)
     if type(estimator).__name__ != "ColumnTransformer":
         return names
     # The public `transformers_` has the columns as they were asked for: names, masks or slices.

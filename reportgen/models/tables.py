@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ class Arrays:
 
     names: tuple[str, ...]
     """The columns of `numbers`, then those of `codes`."""
+    order: tuple[str, ...]
+    """The same names, in the order of the features."""
     numbers: Floats
     codes: NDArray[np.int32]
     """0 for a gap, otherwise the category's position from 1."""
@@ -52,13 +55,19 @@ class Frame:
     """For a model that does its own preprocessing."""
 
     frame: pd.DataFrame
+    by_name: bool = True
+    """False for a model that was fitted on a bare array."""
+
+    @property
+    def inputs(self) -> Any:
+        return self.frame if self.by_name else self.frame.to_numpy()
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(map(str, self.frame.columns))
 
     def take(self, rows: Codes) -> "Frame":
-        return Frame(self.frame.take(rows).reset_index(drop=True))
+        return replace(self, frame=self.frame.take(rows).reset_index(drop=True))
 
     def swapped(self, rows: Codes, swaps: Swaps) -> "Frame":
         """One copy of the rows per swap, stacked."""
@@ -90,6 +99,7 @@ def as_arrays(features: pd.DataFrame) -> Arrays:
         codes[:, place] = features[category].cat.codes
     return Arrays(
         names=tuple(map(str, [*plain.columns, *coded])),
+        order=tuple(map(str, features.columns)),
         numbers=numbers,
         codes=codes + 1,
         sizes=tuple(len(features[category].cat.categories) + 1 for category in coded),

@@ -13,6 +13,7 @@ from reportgen.errors import InputError
 from reportgen.models.answers import Fitted, joined
 from reportgen.models.cluster import cluster_runner
 from reportgen.models.coefficients import with_coefficients
+from reportgen.models.columns import frame_for
 from reportgen.models.fitting import Examples, FoldFit, HoldoutFit, fit_fold, fit_holdout
 from reportgen.models.folds import Fold, cut_folds
 from reportgen.models.holdout import Holdout, hold_out
@@ -117,14 +118,20 @@ def _enter(dataset: Dataset, settings: Settings, models: dict[str, ModelSettings
             make_recipe(name, model, settings, arrays, class_labels(dataset))
             for name, model in models.items()
         ]
-    encoded = named = Examples(arrays, dataset.truth, dataset.weight)
-    if any(recipe.plan is None for recipe in recipes):
-        named = replace(encoded, table=as_frame(dataset.features, settings.data))
     audited = next(iter(settings.chosen_models), None)
-    return [
-        _Entry(recipe, named if recipe.plan is None else encoded, recipe.info.name == audited)
-        for recipe in recipes
-    ]
+    encoded = Examples(arrays, dataset.truth, dataset.weight)
+    if any(recipe.plan is None for recipe in recipes):
+        frame = as_frame(dataset.features, settings.data)
+        named = replace(encoded, table=frame)
+    entries = []
+    for recipe in recipes:
+        examples = encoded
+        if recipe.plan is None:
+            own = frame_for(recipe.info.name, recipe.estimator, frame)
+            # Models with the same examples share one copy of them on a cluster.
+            examples = named if own is frame else replace(encoded, table=own)
+        entries.append(_Entry(recipe, examples, recipe.info.name == audited))
+    return entries
 
 
 def _lay_out(dataset: Dataset, settings: Settings, trains_the_audited: bool) -> _Layout:

@@ -1,6 +1,7 @@
 import sys
 import warnings
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -182,8 +183,32 @@ def test_non_convergence_is_reported_once_with_its_fits(recwarn):
     assert not recwarn
 
 
+@pytest.mark.parametrize(
+    ("category", "messages"),
+    [(FutureWarning, []), (DeprecationWarning, []), (UserWarning, ["Something is changing."])],
+)
+def test_a_notice_of_deprecation_is_no_problem_of_the_model(category, messages):
+    class Warns(Sign):
+        def fit(self, features, labels):
+            warnings.warn("Something is changing.", category, stacklevel=1)
+            return self
+
+    assert [problem.message for problem in candidate(numbers(), Warns()).info.problems] == messages
+
+
+@pytest.mark.parametrize("preset", ["logistic", "forest", "boosting"])
+def test_a_preset_uses_nothing_that_is_deprecated(preset, monkeypatch):
+    heard = []
+    monkeypatch.setattr(
+        "reportgen.models.fitting.as_problems", lambda caught, title: heard.append(caught) or ()
+    )
+    candidate(raw(), preset)
+    assert heard
+    # A DeprecationWarning here would be about scikit-learn's own calls to other libraries.
+    assert [w for caught in heard for w in caught if isinstance(w, FutureWarning)] == []
+
+
 def test_lightgbm_fits_in_silence_and_as_it_does_alone(capfd):
-    lightgbm = pytest.importorskip("lightgbm")
     train, test = (numbers(seed=seed, labels=("good", "bad")) for seed in (0, 1))
     model = path("lightgbm.LGBMClassifier", n_estimators=10, class_weight={"bad": 2})
     result = candidate(test, model, train=train, positive="bad")
@@ -211,16 +236,9 @@ def test_weights_reach_the_members_of_an_ensemble(ensemble):
     assert scores == pytest.approx(model.predict_proba(test[COLUMNS])[:, 1])
 
 
-class WarnsLikeXGBoost(LogisticRegression):
-    def fit(self, features, labels):
-        message = 'WARNING: learner.cc:790: \nParameters: { "max_dept" } are not used.\n'
-        warnings.warn(message, stacklevel=1)
-        return super().fit(features, labels)
-
-
 def test_a_parameter_that_xgboost_ignores_is_refused():
     with pytest.raises(InputError, match='does not use "max_dept"'):
-        candidate(numbers(), WarnsLikeXGBoost())
+        candidate(numbers(), path("xgboost.XGBClassifier", n_estimators=2, max_dept=2))
 
 
 def test_the_boosting_preset_learns_from_a_tiny_table():
@@ -244,7 +262,8 @@ class Remote(LogisticRegression):
 
 @pytest.mark.parametrize("wrap", [lambda model: model, make_pipeline])
 def test_credentials_among_the_parameters_are_withheld(wrap):
-    model = wrap(Remote(api_key="hunter2", options={"password": "hunter3", "region": "north"}))
+    options = {"password": "hunter3", "aws_secret_access_key": "hunter4", "region": "north"}
+    model = wrap(Remote(api_key="hunter2", options=options))
     described = candidate(numbers(), model).info.model_dump_json()
     assert "north" in described
     assert "hunter" not in described

@@ -1,5 +1,6 @@
 import pickle
 import sys
+from importlib import import_module
 
 import joblib
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import SVC
+from xgboost import XGBClassifier
 
 from reportgen.errors import InputError
 from tests.models.trials import COLUMNS, candidate, numbers, raw, trial
@@ -140,12 +142,23 @@ def test_na_among_text_is_read_as_it_was_in_training(word, was_a_gap, tmp_path):
 )
 def test_a_boosting_library_gets_text_as_categories(library, kind, options, tmp_path):
     table = raw()[["region", "age", "y"]].astype({"region": "category"})
-    model = getattr(pytest.importorskip(library), kind)(n_estimators=5, n_jobs=1, **options)
+    model = getattr(import_module(library), kind)(n_estimators=5, n_jobs=1, **options)
     model.fit(table[["region", "age"]], table.y)
     later = table[table.region != "east"]
     later.to_csv(tmp_path / "t.csv", index=False)
     scores = candidate(tmp_path / "t.csv", model).test.scores
     assert scores == pytest.approx(model.predict_proba(later[["region", "age"]])[:, 1])
+
+
+def test_an_xgboost_model_that_stores_no_categories_takes_only_their_codes():
+    table = raw()[["region", "y"]].astype({"region": "category"})
+    codes = table.assign(region=table.region.cat.codes)
+    model = XGBClassifier(n_estimators=5, n_jobs=1, enable_categorical=True, feature_types=["c"])
+    model.fit(codes[["region"]], table.y)
+    with pytest.raises(InputError, match='does not store the categories of "region"'):
+        candidate(table, model)
+    expected = model.predict_proba(codes[["region"]])[:, 1]
+    assert candidate(codes, model).test.scores == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("columns", [["c", "a"], [2, 0], slice(0, 3, 2)])
