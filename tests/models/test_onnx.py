@@ -41,7 +41,8 @@ def network(folder, outputs="float[N, 2] logits", inputs="float[N, 4] x", **savi
 
 
 def exported(model, sample, folder, **options):
-    skl2onnx = pytest.importorskip("skl2onnx")
+    # The exporter cannot be imported beside a scikit-learn that is newer than it knows.
+    skl2onnx = pytest.importorskip("skl2onnx", exc_type=ImportError)
     graph = skl2onnx.to_onnx(model, sample, options=options or None)
     (folder / "m.onnx").write_bytes(graph.SerializeToString())
     return folder / "m.onnx"
