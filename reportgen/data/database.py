@@ -27,6 +27,13 @@ READ_ONLY = {
 }
 AT_IN_PASSWORD = re.compile(r"://[^:/]*:[^@]*@.*@|[?&]password=[^&]*@")
 """SQLAlchemy would take what follows that @ for the host, look it up and name it in an error."""
+NOT_CODE = re.compile(
+    r"""--[^\r\n]*|/\*.*?\*/|\bE'(?:\\.|''|[^'\\])*'|'[^']*'|"[^"]*"|`[^`]*`"""
+    r"|(?<![\w$])(\$\w*\$).*?\1",
+    re.DOTALL | re.IGNORECASE,
+)
+"""Comments, strings and quoted names, in which a semicolon ends nothing."""
+QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)(?:\1(?!\w)|$)""")
 
 
 def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame]:
@@ -44,6 +51,12 @@ def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame
     file = sqlite_file(location)
     backend = url.get_backend_name()
     name = public_name(file, root) if file else f"{backend} database"
+    place = name if file else f"the {name}"
+    # No transaction holds against a later statement, which may be COMMIT.
+    if ";" in NOT_CODE.sub(" ", sql).rstrip("; \t\r\n"):
+        raise InputError(
+            f"The query on {place} failed: it holds several statements. Give one, which only reads."
+        )
     # Errors are raised without their cause, whose text may hold the password.
     try:
         return name, _fetch(url, sql)
@@ -54,7 +67,6 @@ def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame
         ) from None
     except (SQLAlchemyError, ValueError, TypeError) as error:
         cause = _without_secrets(str(getattr(error, "orig", None) or error), url, sql)
-        place = name if file else f"the {name}"
         if "password" in cause and url.password is None:
             cause = f"{cause.rstrip('.')}. Put the password in {PASSWORD_VARIABLE}."
         raise InputError(f"The query on {place} failed: {cause}") from None
@@ -90,20 +102,50 @@ def _url(location: str) -> "URL":
 
 def _fetch(url: "URL", sql: str) -> pd.DataFrame:
     from sqlalchemy import NullPool, create_engine
+    from sqlalchemy.exc import SQLAlchemyError
 
+    arguments = _duckdb_arguments(url, sql) if url.get_backend_name() == "duckdb" else {}
     # The transaction is never committed, which protects databases with no read-only mode.
-    with create_engine(url, poolclass=NullPool).connect() as connection:
+    with create_engine(url, poolclass=NullPool, connect_args=arguments).connect() as connection:
         if statement := READ_ONLY.get(url.get_backend_name()):
             connection.exec_driver_sql(statement)
         options = {"no_parameters": True, "stream_results": True}
-        result = connection.exec_driver_sql(sql, execution_options=options)
-        names = list(result.keys())
-        # As objects, integers beside a NULL stay whole, and large ids stay distinct.
-        batches = [
-            pd.DataFrame(list(map(tuple, rows)), columns=names, dtype=object)
-            for rows in result.partitions(BATCH_ROWS)
-        ]
+        try:
+            result = connection.exec_driver_sql(sql, execution_options=options)
+            names = list(result.keys())
+            # As objects, integers beside a NULL stay whole, and large ids stay distinct.
+            batches = [
+                pd.DataFrame(list(map(tuple, rows)), columns=names, dtype=object)
+                for rows in result.partitions(BATCH_ROWS)
+            ]
+        except (SQLAlchemyError, ValueError) as error:
+            raise ValueError(_without_cells(error, sql)) from None
     return pd.concat(batches, ignore_index=True) if batches else pd.DataFrame(columns=names)
+
+
+def _duckdb_arguments(url: "URL", sql: str) -> dict[str, bool]:
+    # COPY and EXPORT write files even from a database that is read-only.
+    if re.match(r"\s*(copy|export|attach|explain)\b", NOT_CODE.sub(" ", sql), re.IGNORECASE):
+        raise ValueError("it is not a select")
+    return {"read_only": bool(url.database) and not str(url.database).startswith(":memory:")}
+
+
+def _without_cells(error: Exception, sql: str) -> str:
+    """The driver's message, up to where it may quote a cell. Names from the query stay."""
+    from sqlalchemy.exc import DataError
+
+    original = getattr(error, "orig", None) or error
+    # MySQL's drivers give a number before the message.
+    texts = [text for text in original.args if isinstance(text, str)]
+    message = (texts[-1] if texts else str(original)).strip().partition("\n")[0]
+    is_about_cell = isinstance(error, DataError)
+    if is_about_cell:
+        message = re.sub(r"(?<![\w-])-?\d[\w.:+-]*", "***", message)
+    for quoted in QUOTED.finditer(message):
+        name = re.escape(quoted[2].rpartition(".")[2])
+        if is_about_cell or not (name and re.search(rf"(?<!\w){name}(?!\w)", sql, re.IGNORECASE)):
+            return f"{message[: quoted.start()]}***"
+    return message
 
 
 def _without_secrets(message: str, url: "URL", sql: str) -> str:

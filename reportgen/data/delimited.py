@@ -11,9 +11,10 @@ from functools import partial
 from itertools import islice
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from reportgen.data.header import SEARCHED_ROWS, find_header, likeness
+from reportgen.data.header import SEARCHED_ROWS, check_header, find_header, likeness
 from reportgen.data.numbers import decimal_mark
 from reportgen.data.ragged import Layout, with_ragged_rows
 from reportgen.data.table import Opened, Style
@@ -39,6 +40,7 @@ def open_delimited(stream: Callable[[], pa.NativeFile], name: str, wanted: Seque
     if not head.strip("\ufeff \t\r\n"):
         raise InputError(f"{name} is empty.")
     layout = _layout(head, wanted)
+    check_header(layout.header, layout.above, layout.sample, wanted, name)
     style = Style(
         typed=False,
         decimal=decimal_mark([cell for row in layout.sample for cell in row]),
@@ -68,12 +70,13 @@ def _split(lines: list[str], separator: str, wanted: Sequence[str], offset: int)
             rows.append(row)
             ends.append(reader.line_num)
     if not rows:
-        return Layout(separator, [""], [], offset)
+        return Layout(separator, [""], [], [], offset)
     position = find_header(rows, wanted)
     end = ends[position]
     sample = [row for row in rows[position + 1 :] if any(row)]
     header = _as_wide_as_rows(rows[position], sample, "".join(lines[end : end + 1]))
-    return Layout(separator, header, sample, offset + len("".join(lines[:end]).encode()))
+    start = offset + len("".join(lines[:end]).encode())
+    return Layout(separator, header, rows[:position], sample, start)
 
 
 def _as_wide_as_rows(header: list[str], sample: list[list[str]], first_line: str) -> list[str]:
@@ -106,7 +109,16 @@ def _fetch(
         table, ragged = _parse(stream, layout, read, threads=False)
         table = with_ragged_rows(table, ragged, name, layout, max(positions, default=0))
     _check_last_cell(table, name, layout)
-    return [table[str(position)] for position in positions]
+    return [_unquoted(table[str(position)]) for position in positions]
+
+
+def _unquoted(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow takes a quotation mark after a space, as in `1, "north"`, for part of the value."""
+    if not pc.any(pc.starts_with(values, " ")).as_py():
+        return values
+    inside = pc.struct_field(pc.extract_regex(values, r'^ +"(?P<cell>(?:[^"]|"")*)" *$'), "cell")
+    cells = pc.coalesce(pc.replace_substring(inside, '""', '"'), values)
+    return pc.if_else(pc.equal(cells, ""), None, cells)
 
 
 def _check_last_cell(table: pa.Table, name: str, layout: Layout) -> None:

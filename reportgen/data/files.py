@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -22,8 +22,17 @@ from reportgen.data.database import query
 from reportgen.data.delimited import open_delimited
 from reportgen.data.frames import open_frame, open_json_lines, open_parquet
 from reportgen.data.header import Header, column_names
-from reportgen.data.source import STDIN, file_source, is_url, matching_files, public_name
+from reportgen.data.source import (
+    STDIN,
+    check_unchanged,
+    file_source,
+    is_url,
+    matching_files,
+    public_name,
+    stamp,
+)
 from reportgen.data.table import Opened, TableRole
+from reportgen.data.zones import check_zone
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.data import Source
 from reportgen.settings import Settings
@@ -44,6 +53,7 @@ class Input:
     header: Header
     source: Source | Callable[[], Source]
     """A file's is worked out on demand. A blank hash awaits the values that are read."""
+    check_unchanged: Callable[[], None] = lambda: None
 
 
 def check_options(settings: Settings) -> None:
@@ -58,6 +68,8 @@ def check_options(settings: Settings) -> None:
         raise InputError("--sheet needs a workbook as its source, such as scores.xlsx.")
     if locations.count(STDIN) > 1:
         raise InputError("Standard input can hold the data or the training table, not both.")
+    if settings.timezone is not None:
+        check_zone(settings.timezone)
 
 
 def open_inputs(role: TableRole, settings: Settings, wanted: Sequence[str]) -> list[Input]:
@@ -90,9 +102,11 @@ def open_inputs(role: TableRole, settings: Settings, wanted: Sequence[str]) -> l
     for path in _files(location):
         name = public_name(path, settings.root)
         if path.is_file():
+            check = partial(check_unchanged, path, stamp(path), name)
             with reading(name, settings):
                 opened = _open_file(path, name, settings, wanted)
-            inputs.append(single(opened, name, partial(file_source, path, role, settings.root)))
+            one = single(opened, name, partial(file_source, path, role, settings.root))
+            inputs.append(replace(one, check_unchanged=check))
         else:
             inputs.append(piped(path.read_bytes, name, name))
     return inputs

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.data.numbers import EXACT_INTEGERS
 from reportgen.data.table import Opened
 from reportgen.errors import InputError
 
@@ -30,7 +31,8 @@ def open_parquet(path: Path) -> Opened:
     names = pyarrow.parquet.read_schema(path).names
 
     def fetch(positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        with pyarrow.parquet.ParquetFile(path) as file:
+        # In nanoseconds, Spark's 9999-12-31 would wrap round to 1816.
+        with pyarrow.parquet.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
             table = file.read([names[position] for position in positions])
         return [_plain(table[names[position]]) for position in positions]
 
@@ -45,9 +47,32 @@ def open_json_lines(stream: pa.NativeFile, name: str) -> Opened:
     try:
         table = pyarrow.json.read_json(pa.BufferReader(content))
     except pa.ArrowInvalid:
-        # Arrow is much the quicker, but takes only one type per field.
+        table = None
+    # Arrow is much the quicker, but takes only one type per field, and rounds long integers.
+    if table is None or any(map(_may_be_rounded, table.columns)):
         return open_frame(pd.DataFrame(_json_objects(content, name), dtype=object))
-    return Opened(table.column_names, lambda positions: [_plain(table[at]) for at in positions])
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    # It also forgets whether a time had a zone.
+    if times := [field.name for field in table.schema if pa.types.is_timestamp(field.type)]:
+        schema = pa.schema(dict.fromkeys(times, pa.string()))
+        only = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
+        texts = pyarrow.json.read_json(pa.BufferReader(content), parse_options=only)
+        columns |= {time: _timestamps(texts[time]) for time in times}
+    values = list(columns.values())
+    return Opened(list(columns), lambda positions: [_plain(values[at]) for at in positions])
+
+
+def _may_be_rounded(values: pa.ChunkedArray) -> bool:
+    is_float = pa.types.is_floating(values.type)
+    return bool(is_float and (pc.max(pc.abs(values)).as_py() or 0) >= EXACT_INTEGERS)
+
+
+def _timestamps(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Times of which only some have a zone stay text."""
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            return texts.cast(pa.timestamp("s", zone))
+    return texts
 
 
 def _json_objects(content: bytes, name: str) -> list[dict[str, Any]]:

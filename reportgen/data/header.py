@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 
+from reportgen.data.numbers import GAPS, looks_like_number
 from reportgen.errors import InputError, did_you_mean, listed
 
 SEARCHED_ROWS = 200
+
+Rows = Sequence[Sequence[str]]
 
 
 def folded(name: str) -> str:
@@ -21,7 +24,7 @@ def likeness(row: Sequence[str], wanted: Iterable[str]) -> tuple[int, int]:
     return len(set(cells) & set(map(folded, wanted))), filled
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int:
+def find_header(rows: Rows, wanted: Sequence[str]) -> int:
     """The position of the row that names the most wanted columns.
 
     A title or a label may repeat a name, so ties go to a row without numbers, then to the
@@ -34,6 +37,45 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int:
         return named, filled > 1 and not numbers, filled
 
     return max(range(len(rows)), key=rank)
+
+
+def check_header(
+    header: Sequence[str], above: Rows, below: Rows, wanted: Sequence[str], place: str
+) -> None:
+    """Refuse a header that could as well be one of the rows around it."""
+    names = [folded(cell) for cell in header]
+    earlier = [row for row in above if len(row) == len(names) and all(row)]
+    rows = ([folded(cell) for cell in row] for row in (*earlier, *below) if len(row) >= len(names))
+    columns = list(map(set, zip(*(row for row in rows if row != names), strict=False)))
+    if not columns:
+        return
+    pairs = list(zip(names, columns, strict=False))
+    if _counts_up(names) and not earlier:
+        is_data = all(name in cells or {name, *cells} <= {"0", "1"} for name, cells in pairs)
+    else:
+        named = set(names) & set(map(folded, wanted))
+        by_number = bool(named) and all(map(looks_like_number, named))
+        is_data = all(_suits(name, cells, by_number) for name, cells in pairs)
+    if is_data:
+        raise InputError(
+            f"{place} seems to have no header: the row that would name its columns could as well "
+            "be data. Start it with a row that names each column with a word, such as label,score."
+        )
+
+
+def _counts_up(names: Sequence[str]) -> bool:
+    """As pandas names columns that have no names: 0, 1, 2, after a blank for the index."""
+    numbers = [name for name in names if name]
+    return len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]
+
+
+def _suits(name: str, cells: set[str], by_number: bool) -> bool:
+    """Whether the name could be a cell. Any word could, if columns are asked for by number."""
+    if name in cells or (by_number and name in GAPS):
+        return True
+    if looks_like_number(name):
+        return any(map(looks_like_number, cells))
+    return by_number and not all(looks_like_number(cell) or cell in GAPS for cell in cells)
 
 
 def column_names(header: Sequence[str]) -> list[str]:

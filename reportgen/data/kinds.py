@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.data.dates import DATE_NAME, checked_dates, is_dated, numbered_dates, read_dates
+from reportgen.data.dates import checked_dates, is_dated
 from reportgen.data.labels import Labels, known_pair, natural, read_labels, shown, with_cases_merged
 from reportgen.data.numbers import GAPS, Numbers, checked, looks_like_number, read_numbers
 from reportgen.data.table import Column, is_text, mask, sampled
 from reportgen.data.target import SPREADSHEET_ERROR
+from reportgen.data.zones import on_the_clock
 
 Kind = Literal["number", "boolean", "category", "date"]
 WITH_UNIT = r"^\s*(?P<number>[-+]?[\d.,]*\d)\s?(?P<unit>[A-Za-zµ°][A-Za-z/²³°]{0,9})\s*$"
@@ -34,17 +35,14 @@ def typed(column: Column, date_format: str | None) -> Typed:
     if pa.types.is_dictionary(kind):
         return Typed("category", categories(read_labels(column)))
     if is_dated(column, date_format):
-        instants = checked_dates(column, read_dates(column, date_format), date_format)
-        return Typed("date", pd.Series(instants, copy=False))
+        times = on_the_clock(checked_dates(column, date_format).values, column.style.zone)
+        return Typed("date", pd.Series(times, copy=False))
     if is_text(column.values) and not _may_be_numbers(column):
         return words(column)
     found = read_numbers(column)
     if found.strays.any():
         return _mixed(column, found)
     checked(column, found)
-    if DATE_NAME.search(column.name) and (dates := numbered_dates(found.values)) is not None:
-        note = f'The numbers in "{column.name}" were read as dates.'
-        return Typed("date", pd.Series(dates, copy=False), (note,))
     values = pd.Series(found.values, copy=False)
     if pa.types.is_boolean(kind):
         return Typed("boolean", values)

@@ -20,6 +20,7 @@ _A_HABIT = 3
 class Layout:
     separator: str
     header: list[str]
+    above: list[list[str]]
     sample: list[list[str]]
     """The first rows under the header."""
     start: int
@@ -70,7 +71,7 @@ def with_ragged_rows(
 
 def _cells(line: str, separator: str, place: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=separator, strict=True))
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         raise InputError(f"{place} has a quotation mark that is never closed.") from None
 

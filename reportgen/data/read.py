@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,10 @@ def read_table(
     optional = roles.optional(has_train=settings.train is not None)
     positions = [_positions(one, roles.needed, optional[one.role]) for one in inputs]
     # Hashing a file takes about as long as parsing it, and neither holds the interpreter.
-    with ThreadPoolExecutor(1) as pool:
+    with ExitStack() as checks, ThreadPoolExecutor(1) as pool:
+        # These run last, and after an error too, which a change to the file may have caused.
+        for one in inputs:
+            checks.callback(one.check_unchanged)
         hashing = pool.submit(
             lambda: [one.source() if callable(one.source) else one.source for one in inputs]
         )
@@ -45,7 +49,7 @@ def read_table(
         for name in roles.needed
     }
     rows = np.arange(sum(part.rows for part in parts))
-    table = Table(columns, parts, _common_style(inputs), rows)
+    table = Table(columns, parts, _common_style(inputs, settings), rows)
     return table, tuple(sorted(sources, key=lambda source: source.role))
 
 
@@ -90,11 +94,13 @@ def _read_data_rows(
     return Part(one.header.place, one.role, rows, frozenset(cells), not_data, numbers), cells
 
 
-def _common_style(inputs: Sequence[Input]) -> Style:
+def _common_style(inputs: Sequence[Input], settings: Settings) -> Style:
     styles = [one.opened.style for one in inputs]
     marks = {style.decimal for style in styles} - {None}
     return Style(
         typed=all(style.typed for style in styles),
         decimal=marks.pop() if len(marks) == 1 else None,
         semicolons=any(style.semicolons for style in styles),
+        zone=settings.timezone,
+        date_origin=settings.date_origin,
     )

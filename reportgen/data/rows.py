@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen import limits
+from reportgen.data.dates import Dates
 from reportgen.data.given import class_score_columns
 from reportgen.data.identifiers import is_row_id, named_like_id, names_people
 from reportgen.data.kinds import categories
@@ -20,7 +21,7 @@ from reportgen.data.rules import Rule, passes
 from reportgen.data.selection import Selection, select_all
 from reportgen.data.table import Column, Mask, Table, distinct
 from reportgen.data.target import blank_labels, is_plainly_binary, read_classes
-from reportgen.data.times import outside, period, read_times
+from reportgen.data.times import check_not_local, in_future, outside, period, read_times
 from reportgen.errors import InputError, did_you_mean
 from reportgen.predictions import Codes, Floats
 from reportgen.settings import Settings
@@ -48,11 +49,11 @@ def choose_rows(
     recorded = tuple(_recorded(rule, table, roles, settings) for rule in roles.rules)
     for rule, text in zip(roles.rules, recorded, strict=True):
         column = selection.table.column(rule.column)
-        kept = passes(replace(rule, text=text), column, settings.date_format)
+        kept, notes = passes(replace(rule, text=text), column, settings.date_format)
         advice = ""
         if text == rule.text and not kept.any():
             advice = did_you_mean(rule.value, read_labels(column.head(999)).keys)
-        selection = selection.without(~kept, "rule", text, advice)
+        selection = selection.noting(notes).without(~kept, "rule", text, advice)
 
     design: dict[str, NDArray[Any]] = {}
     if "time" in roles.design:
@@ -126,20 +127,28 @@ def _in_window(
 ) -> tuple[Selection, NDArray[Any]]:
     table = selection.table
     column = table.column(roles.design["time"])
-    times = read_times(column, settings.date_format, needs_dates=window is not None)
+    dates = read_times(column, settings.date_format, needs_dates=window is not None)
+    if not isinstance(dates, Dates):
+        return selection, dates
+    selection, times = selection.noting(dates.notes), dates.values
     if window is None:
         return selection, times
     out = outside(times, window, now)
     # A training table is history by nature.
     out[: table.train_rows] = False
+    future = out & in_future(times, now)
+    check_not_local(column, dates, future, now)
     advice = ""
     if out[table.train_rows :].all():
-        span = period(times[table.train_rows :])
+        span = period(times[table.train_rows :], settings.timezone)
         advice = (
-            f' "{column.name}" runs from {span.start} to {span.end} in UTC, '
-            f"and now is {now.isoformat(timespec='seconds')}."
+            f' "{column.name}" runs from {span.start} to {span.end} in '
+            f"{settings.timezone or 'UTC'}, and now is {now.isoformat(timespec='seconds')}."
         )
-    selection = selection.without(out, "window", f"outside the last {settings.last}", advice)
+    reason = f"outside the last {settings.last}"
+    selection = selection.without(out & ~future, "window", reason, advice)
+    future = selection.narrowed(future, table)
+    selection = selection.without(future, "future", f'"{column.name}" in the future', advice)
     return selection, selection.narrowed(times, table)
 
 

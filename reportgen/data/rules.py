@@ -7,9 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from reportgen.data.dates import checked_dates, is_dated, read_dates
+from reportgen.data.dates import (
+    Dates,
+    checked_dates,
+    is_dated,
+    iso_instant,
+    numbered_dates,
+    read_dates,
+)
 from reportgen.data.labels import NUMBER, known_pair, match, read_labels
 from reportgen.data.numbers import EXACT_INTEGERS, as_printed, read_numbers
 from reportgen.data.table import Column, Mask, is_number
@@ -27,6 +33,7 @@ RULE = re.compile(
     rf"""\s*(?P<column>{QUOTED}|[^<>=!"`\s][^<>=!]*?)\s*(?P<operator>==|!=|<=|>=|<|>|=)"""
     rf"""\s*(?P<value>{QUOTED}|[^<>=!"'`\s](?:[^<>=]*[^<>=\s])?)\s*"""
 )
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
 CONJUNCTION = r" (and|or|AND|OR|&&?|\|\|?) "
 
 
@@ -63,30 +70,47 @@ def parse_rule(text: str) -> Rule:
     return Rule(text.strip(), column, sign, value)
 
 
-def passes(rule: Rule, column: Column, date_format: str | None) -> Mask:
-    """The rows that meet the rule. A blank equals only "", and is neither more nor less."""
+def passes(rule: Rule, column: Column, date_format: str | None) -> tuple[Mask, tuple[str, ...]]:
+    """The rows that meet the rule, and notes on how they were read.
+
+    A blank equals only "", and is neither more nor less.
+    """
     column = as_printed(column)
-    if rule.operator not in ORDERINGS:
-        equal = _equal(rule, column, date_format)
-        return equal if rule.operator == "==" else ~equal
-    compare = ORDERINGS[rule.operator]
+    dates = _dates(rule, column, date_format)
+    if dates is not None:
+        compare = {"==": operator.eq, "!=": operator.ne, **ORDERINGS}[rule.operator]
+        return compare(dates.values, _instant(rule, column.style.zone)), dates.notes
+    if rule.operator in ORDERINGS:
+        return _ordered(rule, column), ()
+    equal = _equal(rule, column)
+    return equal if rule.operator == "==" else ~equal, ()
+
+
+def _dates(rule: Rule, column: Column, date_format: str | None) -> Dates | None:
+    """The column as dates, if the rule is about dates."""
+    names_date = DATE.match(rule.value) is not None
     if is_dated(column, date_format):
-        instants = checked_dates(column, read_dates(column, date_format), date_format)
-        return compare(instants, _instant(rule))
+        if rule.operator in ORDERINGS:
+            return checked_dates(column, date_format)
+        return read_dates(column, date_format) if names_date else None
+    if not names_date or (found := read_numbers(column)).strays.any():
+        return None
+    return numbered_dates(column, found.values)
+
+
+def _ordered(rule: Rule, column: Column) -> Mask:
     if not NUMBER.fullmatch(rule.value):
         raise InputError(
             f'--keep "{rule.text}": {rule.operator} compares numbers, or dates in a column of '
-            "dates. For text, use == or !=."
+            "dates. For text, use == or !=. For numbers of days, set date_origin."
         )
     found = read_numbers(column)
     if found.strays.any():
         raise column.error(found.strays, f'is not a number, and --keep "{rule.text}" needs one.')
-    return compare(found.values, _number(rule))
+    return ORDERINGS[rule.operator](found.values, _number(rule))
 
 
-def _equal(rule: Rule, column: Column, date_format: str | None) -> Mask:
-    if re.match(r"\d{4}-\d\d-\d\d", rule.value) and is_dated(column, date_format):
-        return np.asarray(read_dates(column, date_format).values == _instant(rule))
+def _equal(rule: Rule, column: Column) -> Mask:
     is_code = re.match(r"0\d", rule.value) and not is_number(column.values)
     if NUMBER.fullmatch(rule.value) and not is_code and abs(_number(rule)) < EXACT_INTEGERS:
         found = read_numbers(column)
@@ -110,8 +134,8 @@ def _number(rule: Rule) -> float:
     return float(rule.value.replace(",", "."))
 
 
-def _instant(rule: Rule) -> np.datetime64:
-    instant = pd.to_datetime(rule.value, format="ISO8601", errors="coerce", utc=True)
-    if pd.isna(instant):
+def _instant(rule: Rule, zone: str | None) -> np.datetime64:
+    instant = iso_instant(rule.value, zone)
+    if np.isnat(instant):
         raise InputError(f'--keep "{rule.text}": write the date year first, as in 2024-01-31.')
-    return instant.tz_localize(None).to_datetime64()
+    return instant

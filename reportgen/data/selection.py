@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.predictions import Floats
 from reportgen.results.data import Exclusion
 
-Reason = Literal["rule", "window", "blank", "weightless"]
+Reason = Literal["rule", "window", "future", "blank", "weightless"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ class Selection:
     sizes: Floats | None = None
     """How many rows each row read stands for."""
     exclusions: tuple[Exclusion, ...] = ()
+    notes: tuple[str, ...] = ()
+    """How the columns that chose the rows were read."""
+
+    def noting(self, notes: tuple[str, ...]) -> "Selection":
+        return replace(self, notes=(*self.notes, *notes))
 
     def without(self, out: Mask, kind: Reason, reason: str, advice: str = "") -> "Selection":
         """Leave out the marked rows. A rule is recorded even if it removes none."""

@@ -60,6 +60,24 @@ def _is_home(folder: Path) -> bool:
     return folder.parent.name in ("home", "Users") or str(folder) == expanduser("~")  # noqa: PTH111
 
 
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes when the file is replaced, written to or removed."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def check_unchanged(path: Path, before: tuple[int, ...], name: str) -> None:
+    """A file is opened more than once, and its hash must be that of the bytes that were read."""
+    if stamp(path) != before:
+        raise InputError(
+            f"{name} changed while it was being read. Run again once it is written, or audit a "
+            "copy."
+        )
+
+
 def file_source(path: Path, role: Role, root: Path) -> Source:
     try:
         with path.open("rb") as file:

@@ -30,7 +30,7 @@ def summarise(
     sizes = np.bincount(truth, weights=count, minlength=len(classes.labels))
     exclusions = rows.selection.exclusions
     columns = features.columns.values()
-    notes = [*notes, *(note for column in columns for note in column.notes)]
+    notes = [*notes, *rows.selection.notes, *(note for column in columns for note in column.notes)]
     if rows.decimal_commas or any(column.decimal_commas for column in columns):
         notes.append("Commas in numbers were read as decimal marks.")
     if roles.unshared:
@@ -56,7 +56,7 @@ def summarise(
         entities=None if entity is None else int(np.count_nonzero(np.bincount(entity))),
         ungrouped=_ungrouped(roles.ungrouped, rows),
         unseen=tuple(unseen),
-        period=None if time is None else period(time),
+        period=None if time is None else period(time, rows.selection.table.style.zone),
         dated=time is not None and time.dtype.kind == "M",
         notes=tuple(dict.fromkeys(notes)),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ SAMPLE_RUN_ROWS = 10
 
 @dataclass(frozen=True)
 class Style:
-    """What a file as a whole shows about how its cells are written."""
+    """What a file as a whole shows, or the settings say, about how its cells are written."""
 
     typed: bool = True
     """Whether the format has types of its own, so that text is text on purpose."""
@@ -28,6 +29,10 @@ class Style:
     """The decimal mark, if the first rows prove it."""
     semicolons: bool = False
     """Such files come from places where 1.234 may well be a thousand and more."""
+    zone: str | None = None
+    """Of times that state none. None is UTC."""
+    date_origin: date | None = None
+    """Day 0 of day numbers."""
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,18 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from reportgen.data.dates import (
-    DATE_NAME,
-    Instants,
-    checked_dates,
-    is_dated,
-    numbered_dates,
-    read_dates,
-)
+from reportgen.data.dates import Dates, checked_dates, is_dated, numbered_dates
 from reportgen.data.numbers import checked, read_numbers
 from reportgen.data.table import Column, Mask
+from reportgen.data.zones import Instants, on_the_clock
 from reportgen.errors import InputError
 from reportgen.predictions import Floats
 from reportgen.results.data import Period
 
 UNITS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-UNIX_SECONDS = (1e9, 4e9)
-"""The years 2001 to 2096."""
+CLOCK_SLACK = np.timedelta64(10, "m")
+"""A row this far ahead was written during the run, or by a clock that is a little fast."""
+FARTHEST_EAST = np.timedelta64(14, "h")
 
 
 def parse_window(last: str) -> timedelta:
@@ -34,42 +29,56 @@ def parse_window(last: str) -> timedelta:
     )
 
 
-def read_times(column: Column, date_format: str | None, needs_dates: bool) -> Instants | Floats:
-    """Dates, or the column's own numbers if nothing says that they stand for dates."""
-    if date_format is None and not is_dated(column, None):
-        found = read_numbers(column)
-        if found.strays.sum() <= np.isfinite(found.values).sum():
-            values = checked(column, found).values
-            if needs_dates or DATE_NAME.search(column.name):
-                return _as_dates(column, values, needs_dates)
-            return values
-    return checked_dates(column, read_dates(column, date_format), date_format)
-
-
-def _as_dates(column: Column, values: Floats, needs_dates: bool) -> Instants | Floats:
-    if (instants := numbered_dates(values)) is not None:
-        return instants
-    for per_second in (1, 1_000):
-        seconds = values / per_second
-        if not ((seconds < UNIX_SECONDS[0]) | (seconds > UNIX_SECONDS[1])).any():
-            return np.round(seconds * 1e6).astype("datetime64[us]")
-    if needs_dates:
+def read_times(column: Column, date_format: str | None, needs_dates: bool) -> Dates | Floats:
+    """Dates, or the column's own numbers if they can stand for none."""
+    has_origin = column.style.date_origin is not None
+    if (date_format is not None and not has_origin) or is_dated(column, date_format):
+        return checked_dates(column, date_format)
+    found = read_numbers(column)
+    if found.strays.sum() > np.isfinite(found.values).sum():
+        return checked_dates(column, date_format)
+    dates = numbered_dates(column, checked(column, found).values)
+    if dates is None and has_origin:
+        raise InputError(f'date_origin needs numbers of days, and "{column.name}" holds none.')
+    if dates is None and needs_dates:
         raise InputError(
-            f'--last needs dates, but the column "{column.name}" holds plain numbers. '
-            "If they are dates, give their form with --date-format; otherwise use --keep."
+            f'--last needs dates, but the column "{column.name}" holds plain numbers. If they '
+            "are dates, give their form with --date-format, or their day 0 as date_origin; "
+            "otherwise use --keep."
         )
-    return values
+    return dates or found.values
 
 
-def outside(times: Instants | Floats, window: timedelta, now: datetime) -> Mask:
+def outside(times: Instants, window: timedelta, now: datetime) -> Mask:
     """Rows older than the window or later than now. A blank is not outside; it is blank."""
-    end = np.datetime64((now.astimezone(UTC) if now.tzinfo else now).replace(tzinfo=None), "us")
-    return np.asarray((times < end - np.timedelta64(window)) | (times > end))
+    return np.asarray((times < _instant(now) - np.timedelta64(window)) | (times > _instant(now)))
 
 
-def period(times: Instants | Floats) -> Period:
-    ends = np.array([times.min(), times.max()])
+def in_future(times: Instants, now: datetime) -> Mask:
+    return np.asarray(times > _instant(now) + CLOCK_SLACK)
+
+
+def check_not_local(column: Column, dates: Dates, future: Mask, now: datetime) -> None:
+    """Refuse times that are in the future only if they are taken to be in UTC."""
+    # When a report is verified `now` is long past, and the rows added since are no sign.
+    ahead = future & in_future(dates.values, datetime.now(UTC))
+    local = ahead & dates.zoneless & (dates.values <= _instant(now) + FARTHEST_EAST)
+    if column.style.zone is None and local.any():
+        raise column.error(
+            local,
+            "has no time zone and is still to come in UTC, so it is probably local time. Name "
+            "the zone with --timezone, such as Asia/Tokyo, or UTC if it is that.",
+        )
+
+
+def _instant(now: datetime) -> np.datetime64:
+    return np.datetime64((now.astimezone(UTC) if now.tzinfo else now).replace(tzinfo=None), "us")
+
+
+def period(times: Instants | Floats, zone: str | None) -> Period:
+    ends = np.array([np.nanmin(times), np.nanmax(times)])
     if times.dtype.kind == "M":
+        ends = on_the_clock(ends, zone)
         whole_days = (ends == ends.astype("datetime64[D]")).all()
         start, end = np.datetime_as_string(ends, unit="D" if whole_days else "s")
     else:

@@ -19,8 +19,8 @@ class Exclusion(Frozen):
     """Rows left out for one reason. Each row counts under the first reason that it meets."""
 
     table: Literal["data", "train"] = "data"
-    kind: Literal["rule", "window", "blank", "weightless", "not_data"]
-    """A keep rule; outside `last`; a blank in a needed column; no weight; totals or units."""
+    kind: Literal["rule", "window", "future", "blank", "weightless", "not_data"]
+    """A keep rule; outside `last`; dated after the run; a needed blank; no weight; totals."""
     reason: str
     """The rule as written, or a phrase such as 'blank "label"'."""
     rows: int

@@ -16,7 +16,7 @@ from reportgen.wording.prose import WITHHELD
 
 REPEATED = frozenset(
     {
-        *("sheet", "encoding", "date_format", "last"),
+        *("sheet", "encoding", "date_format", "date_origin", "timezone", "last"),
         *("target", "positive", "class_names", "features", "drop", "slices"),
         *("weight", "count", "group", "time", "fold"),
         *("scores", "score_kind", "class_scores", "prediction"),

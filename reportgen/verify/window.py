@@ -4,7 +4,7 @@ from reportgen.results.audit import Results
 from reportgen.verify.inputs import DATA
 from reportgen.verify.outcome import Outcome
 
-_OUTSIDE = ("rule", "window")
+_OUTSIDE = ("rule", "window", "future")
 """The exclusions that are counted over the whole table. The others concern the window."""
 
 WINDOW_OUTCOMES = (

@@ -1,11 +1,13 @@
-"""Queries: SQLite always, and PostgreSQL and MySQL when a server is named."""
+"""Queries: SQLite and DuckDB always, and PostgreSQL and MySQL when a server is named."""
 
 import os
+import re
 import socket
 import sqlite3
 import traceback
 from contextlib import closing
 
+import duckdb
 import pytest
 from sqlalchemy import NullPool, create_engine, make_url
 
@@ -35,7 +37,20 @@ def postgres_url(scored):
     engine.dispose()
 
 
-@pytest.fixture(params=["sqlite_url", "postgres_url"])
+@pytest.fixture
+def psycopg2_url(postgres_url):
+    url = make_url(postgres_url).set(drivername="postgresql+psycopg2")
+    return url.render_as_string(hide_password=False)
+
+
+@pytest.fixture
+def duckdb_url(tmp_path, scored):
+    with duckdb.connect(tmp_path / "scores.duckdb") as connection:
+        connection.from_df(scored.reset_index()).create("scores")
+    return f"duckdb:///{tmp_path}/scores.duckdb"
+
+
+@pytest.fixture(params=["sqlite_url", "postgres_url", "psycopg2_url", "duckdb_url"])
 def url(request):
     return request.getfixturevalue(request.param)
 
@@ -44,15 +59,58 @@ def test_a_query_gives_its_rows(url, read, assert_scored):
     sql = "select y, s from scores where 'a:b' like '%:b' order by \"index\";"
     dataset = read(url, sql=sql, scores="s")
     assert_scored(dataset)
-    assert dataset.summary.sources[0].name in ("my scores.db", "postgresql database")
+    assert dataset.summary.sources[0].name in (
+        "my scores.db",
+        "postgresql database",
+        "duckdb database",
+    )
 
 
 @pytest.mark.parametrize(
-    "sql", ["delete from scores returning y, s", "commit; drop table scores", "drop table scores"]
+    "sql",
+    [
+        "delete from scores returning y, s",
+        "commit; drop table scores",
+        "drop table scores",
+        "select * from scores; commit; delete from scores; commit",
+        "select '--' as y; commit; begin read write; delete from scores; commit; select 1",
+        "select 1 -- it's\n; commit; delete from scores; commit -- isn't it",
+    ],
 )
 def test_a_query_cannot_write(sql, url, read, refusal):
     assert "failed" in refusal(url, sql=sql, scores="s")
     assert read(url, sql="select * from scores", scores="s").summary.rows_used == 40
+
+
+def test_a_semicolon_in_a_string_or_a_comment_ends_nothing(url, read):
+    sql = """select y, s, 'it''s; fine' as "a;b" /* ; */ from scores; -- all; of them"""
+    assert read(url, sql=sql, scores="s").summary.rows_used == 40
+
+
+def test_a_duckdb_query_writes_no_file(duckdb_url, refusal, tmp_path):
+    assert "not a select" in refusal(duckdb_url, sql=f"copy scores to '{tmp_path}/out.csv'")
+    assert "failed" in refusal(f"duckdb:///{tmp_path}/none.duckdb", sql="select 1")
+    assert [file.name for file in tmp_path.iterdir()] == ["scores.duckdb"]
+
+
+@pytest.mark.parametrize(
+    ("database", "expression", "cause"),
+    [
+        ("postgres_url", "cast(who as integer)", "invalid input syntax for type integer"),
+        ("psycopg2_url", "cast(who as date)", "invalid input syntax for type date"),
+        ("postgres_url", "cast(reverse('eeL') as regclass)", "relation"),
+        ("duckdb_url", "cast(who as integer)", "Could not convert string"),
+        ("duckdb_url", "cast(70000 + 531 as tinyint)", "out of range"),
+        ("duckdb_url", "strptime(who, '%Y')", "Could not parse string"),
+        ("sqlite_url", "cast(x'4c6565ff' as text)", "Could not decode"),
+    ],
+)
+def test_an_error_gives_its_cause_without_the_cell(database, expression, cause, request, read):
+    sql = f"""select {expression} as y from (select 'O''Neil "A' || 'nn" L' || 'ee' as who) t"""
+    with pytest.raises(InputError, match=cause) as caught:
+        read(request.getfixturevalue(database), sql=sql)
+    printed = "".join(traceback.format_exception(caught.value))
+    assert not re.search(r"(?i)neil|\blee|70531", printed)
 
 
 def test_grouped_counts_stand_for_their_rows(url, read):

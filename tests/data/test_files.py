@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import random
 import re
 import sys
@@ -379,3 +380,32 @@ def test_a_time_among_dates_keeps_its_hour(read):
 def test_a_number_among_dates_is_not_a_day_since_1970(refusal):
     table = pd.DataFrame({"y": [0, 1] * 5, "s": 0.5, "seen": [date(2024, 1, 1)] * 9 + [45_000]})
     assert '"45000" is not a date' in refusal(table, scores="s", time="seen")
+
+
+@pytest.mark.parametrize("first", [2**63 - 10, 2**63, 2**64, -(2**63) - 30])
+def test_long_json_integers_stay_distinct(first, read):
+    lines = "".join(f'{{"y": {n % 2}, "s": 0.5, "who": {first + n // 2}}}\n' for n in range(40))
+    assert read(lines, name="t.jsonl", scores="s", group="who").summary.entities == 20
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_file_that_changes_while_it_is_read_is_refused(
+    suffix, in_place, refusal, scored, tmp_path, monkeypatch
+):
+    old, new = tmp_path / f"old.{suffix}", tmp_path / f"new.{suffix}"
+    for path, table in ((old, scored), (new, scored.assign(y=1 - scored.y))):
+        getattr(table, f"to_{suffix}".replace("xlsx", "excel"))(path, index=False)
+    os.utime(old, (0, 0))
+    digest = hashlib.file_digest
+
+    def digest_then_change(file, algorithm):
+        found = digest(file, algorithm)
+        if in_place:
+            old.write_bytes(new.read_bytes())
+        else:
+            new.replace(old)
+        return found
+
+    monkeypatch.setattr(hashlib, "file_digest", digest_then_change)
+    assert f"{old.name} changed while it was being read" in refusal(old, scores="s")

@@ -130,7 +130,10 @@ def test_last_counts_back_from_now(read):
     now = datetime(2024, 1, 15, 12, tzinfo=UTC)
     dataset = read(PEOPLE, scores="s", time="seen", last="2d", now=now)
     assert dataset.source_rows.tolist() == [2, 3]
-    assert exclusions(dataset) == [("window", "outside the last 2d", 2)]
+    assert exclusions(dataset) == [
+        ("window", "outside the last 2d", 1),
+        ("future", '"seen" in the future', 1),
+    ]
 
 
 def test_a_stale_table_says_when_it_ends(refusal):
