@@ -25,6 +25,8 @@ READ_ONLY = {
     "mariadb": "SET SESSION TRANSACTION READ ONLY",
     "oracle": "SET TRANSACTION READ ONLY",
 }
+REFUSE_ALL_WRITES = ("sqlite", "postgresql", "mysql", "mariadb")
+READS = re.compile(r"(?i)[\s(]*(select|with|from|values|table|(un)?pivot|call|exec(ute)?)\b")
 AT_IN_PASSWORD = re.compile(r"://[^:/]*:[^@]*@.*@|[?&]password=[^&]*@")
 """SQLAlchemy would take what follows that @ for the host, look it up and name it in an error."""
 NOT_CODE = re.compile(
@@ -52,13 +54,9 @@ def query(location: str, sql: str | None, root: Path) -> tuple[str, pd.DataFrame
     backend = url.get_backend_name()
     name = public_name(file, root) if file else f"{backend} database"
     place = name if file else f"the {name}"
-    # No transaction holds against a later statement, which may be COMMIT.
-    if ";" in NOT_CODE.sub(" ", sql).rstrip("; \t\r\n"):
-        raise InputError(
-            f"The query on {place} failed: it holds several statements. Give one, which only reads."
-        )
     # Errors are raised without their cause, whose text may hold the password.
     try:
+        _check_statement(sql, backend)
         return name, _fetch(url, sql)
     except (ImportError, NoSuchModuleError):
         raise InputError(
@@ -100,11 +98,22 @@ def _url(location: str) -> "URL":
     return url
 
 
+def _check_statement(sql: str, backend: str) -> None:
+    """Refuse what no transaction holds back: a later COMMIT, Oracle's DROP, DuckDB's COPY."""
+    code = NOT_CODE.sub(" ", sql)
+    if ";" in code.rstrip("; \t\r\n"):
+        raise ValueError("it holds several statements. Give one, which only reads.")
+    if backend not in REFUSE_ALL_WRITES and not READS.match(code):
+        raise ValueError("it is not a select. Give a query that only reads.")
+
+
 def _fetch(url: "URL", sql: str) -> pd.DataFrame:
     from sqlalchemy import NullPool, create_engine
     from sqlalchemy.exc import SQLAlchemyError
 
-    arguments = _duckdb_arguments(url, sql) if url.get_backend_name() == "duckdb" else {}
+    # DuckDB refuses to open a database in memory read-only.
+    on_disk = not (url.database or ":memory:").startswith(":memory:")
+    arguments = {"read_only": True} if url.get_backend_name() == "duckdb" and on_disk else {}
     # The transaction is never committed, which protects databases with no read-only mode.
     with create_engine(url, poolclass=NullPool, connect_args=arguments).connect() as connection:
         if statement := READ_ONLY.get(url.get_backend_name()):
@@ -121,13 +130,6 @@ def _fetch(url: "URL", sql: str) -> pd.DataFrame:
         except (SQLAlchemyError, ValueError) as error:
             raise ValueError(_without_cells(error, sql)) from None
     return pd.concat(batches, ignore_index=True) if batches else pd.DataFrame(columns=names)
-
-
-def _duckdb_arguments(url: "URL", sql: str) -> dict[str, bool]:
-    # COPY and EXPORT write files even from a database that is read-only.
-    if re.match(r"\s*(copy|export|attach|explain)\b", NOT_CODE.sub(" ", sql), re.IGNORECASE):
-        raise ValueError("it is not a select")
-    return {"read_only": bool(url.database) and not str(url.database).startswith(":memory:")}
 
 
 def _without_cells(error: Exception, sql: str) -> str:

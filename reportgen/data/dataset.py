@@ -48,6 +48,8 @@ class Dataset:
     entity: Codes | None = None
     time: NDArray[np.int64] | Floats | None = None
     """In an order-keeping unit: microseconds since 1970 for dates, else the column's numbers."""
+    timezone: str | None = None
+    """The zone in which times are shown. None is UTC."""
     fold: Codes | None = None
     slices: dict[str, "pd.Series[float] | pd.Series[str]"] = field(default_factory=dict)
     """Numbers as float64 and the rest as categories, with gaps kept."""

@@ -123,7 +123,11 @@ def _from_pandas(series: "pd.Series[Any]") -> pa.ChunkedArray:
 def _mixes_dates(series: "pd.Series[Any]") -> bool:
     """After a date, Arrow would take a number for another date, and cut a time down to its day."""
     kinds = set(map(type, series.dropna())) if series.dtype == object else set()
-    return len(kinds) > 1 and any(issubclass(kind, date) for kind in kinds)
+    if not any(issubclass(kind, date) for kind in kinds):
+        return False
+    # Beside times with a zone, it would also put those without one in UTC.
+    zoneless = {getattr(cell, "tzinfo", None) is None for cell in series.dropna()}
+    return len(kinds) > 1 or len(zoneless) > 1
 
 
 def _spelt(cells: Iterable[object]) -> pa.Array:

@@ -84,6 +84,7 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
         count=rows.design.get("count"),
         entity=_renumbered(rows.design.get("group")),
         time=time.view(np.int64) if time is not None and time.dtype.kind == "M" else time,
+        timezone=settings.timezone,
         fold=_renumbered(rows.design.get("fold")),
         slices={name: column.values for name, column in slices.items()},
         saved_features=saved_features,

@@ -78,7 +78,7 @@ def _instant(now: datetime) -> np.datetime64:
 def period(times: Instants | Floats, zone: str | None) -> Period:
     ends = np.array([np.nanmin(times), np.nanmax(times)])
     if times.dtype.kind == "M":
-        ends = on_the_clock(ends, zone)
+        ends = on_the_clock(ends.astype("datetime64[us]"), zone)
         whole_days = (ends == ends.astype("datetime64[D]")).all()
         start, end = np.datetime_as_string(ends, unit="D" if whole_days else "s")
     else:

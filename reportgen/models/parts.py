@@ -53,8 +53,8 @@ def _part(dataset: Dataset, rows: Codes) -> Part:
 def _period(dataset: Dataset, rows: Codes) -> Period | None:
     if dataset.time is None:
         return None
-    times = dataset.time[rows]
-    return period(times.astype("datetime64[us]" if dataset.summary.dated else "float64"))
+    times = dataset.time[rows].astype("datetime64[us]" if dataset.summary.dated else "float64")
+    return period(times, dataset.timezone)
 
 
 def skill_of(truth: Codes, weight: Floats | None, predictions: Predictions) -> float | None:

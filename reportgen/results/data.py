@@ -55,7 +55,7 @@ class Merged(Frozen):
 
 
 class Period(Frozen):
-    """First and last value of the time column: ISO 8601, or the column's own numbers."""
+    """First and last value of the time column: ISO 8601 in `timezone`, or its own numbers."""
 
     start: str
     end: str

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+import reportgen
+
 
 def table(times):
     return pd.DataFrame({"y": [row % 2 for row in range(len(times))], "s": 0.5, "t": times})
@@ -187,3 +189,20 @@ def test_far_dates_in_sparks_timestamps(zone, store_schema, read):
     )
     dataset = read(content.getvalue(), name="t.parquet", scores="s", time="t", timezone=zone)
     assert dataset.summary.period.end == "9999-12-31"
+
+
+def test_a_frame_may_mix_times_with_and_without_a_zone(read):
+    times = pd.Series(
+        [datetime(2026, 1, 1, 12, tzinfo=UTC), datetime(2026, 1, 1, 12)], dtype=object
+    )
+    dataset = read(table(times), scores="s", time="t", timezone="Asia/Tokyo")
+    assert in_utc(dataset) == ["2026-01-01 12:00:00", "2026-01-01 03:00:00"]
+
+
+def test_the_test_rows_period_is_on_the_zones_clock():
+    newest = datetime.now(UTC).replace(microsecond=0) - timedelta(hours=1)
+    local = (newest + timedelta(hours=9)).replace(tzinfo=None)
+    results = reportgen.audit(
+        table([local] * 4), target="y", scores="s", time="t", last="1d", timezone="Asia/Tokyo"
+    )
+    assert datetime.fromisoformat(results.split.test.period.end) == local
