@@ -25,7 +25,7 @@ BEFORE_YEAR = rf"{WEEKDAY}(?:{DAY}[- /]?{MONTH},?[- /]?|{MONTH}[- /]{DAY},?[- /]
 MONTH_NAMED = rf"^(?:{BEFORE_YEAR}\d{{2,4}}|{WEEKDAY}{MONTH}[- /]\d{{4}})\b"
 CENTURIES = (("19", r"69|[7-9]\d"), ("20", r"\d\d"))
 """Two digits mean 1969 to 2068, as for strptime. pandas would go by today's date."""
-UNKNOWN_ZONE = r"(?i)(?::\d\d|\d ?[ap]m).*[-+b-lnoq-z]"
+UNKNOWN_ZONE = r"(?i)(?::\d\d|\d ?[ap]m).*[-+b-lnoq-z]|\d ?(?:gmt|ut)"
 """Anything but AM or PM after a time, such as CST, which some versions of pandas ignore."""
 ANY_SHAPE = re.compile(f"{YEAR_FIRST}|{YEAR_LAST}|{MONTH_NAMED}", re.IGNORECASE)
 SPELLINGS = (

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from reportgen.data.numbers import GAPS, looks_like_number
 from reportgen.errors import InputError, did_you_mean, listed
@@ -64,9 +64,11 @@ def check_header(
 
 
 def _counts_up(names: Sequence[str]) -> bool:
-    """As pandas names columns that have no names: 0, 1, 2, after a blank for the index."""
-    numbers = [name for name in names if name]
-    return len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]
+    """Consecutive numbers, such as years or pandas' 0, 1, 2 after a blank for the index."""
+    filled = [name for name in names if name]
+    if len(filled) < 2 or not all(re.fullmatch(r"\d{1,5}", name) for name in filled):
+        return False
+    return all(int(after) == int(name) + 1 for name, after in pairwise(filled))
 
 
 def _suits(name: str, cells: set[str], by_number: bool) -> bool:

@@ -56,8 +56,9 @@ def test_a_format_with_an_offset_is_not_shifted_again(timed):
     assert in_utc(dataset)[0] == "2026-02-01 16:00:00"
 
 
-def test_an_abbreviated_zone_is_not_ignored(refusal):
-    assert "is not a date" in refusal(table(["31 Oct 2026 12:00 CST"] * 2), scores="s", time="t")
+@pytest.mark.parametrize("text", ["31 Oct 2026 12:00 CST", "31 Oct 2026 12 GMT-4"])
+def test_a_zone_that_is_not_understood_is_not_ignored(text, refusal):
+    assert "is not a date" in refusal(table([text] * 2), scores="s", time="t")
 
 
 @pytest.mark.parametrize("form", ["%d-%b-%y", "%d%b%y", "%B %d, %y", "%d %b %y %H:%M", "%d/%m/%y"])

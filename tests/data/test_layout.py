@@ -37,6 +37,11 @@ def test_numbers_may_name_columns_and_rows_like_them_are_kept(content, read):
     assert read(content, target="0", prediction="1").truth.tolist() == [0, 0, 0, 1]
 
 
+def test_years_may_name_columns(read):
+    dataset = read("2020,2021\n0.3,1\n0.5,0\n0.9,1\n", target="2021", scores="2020")
+    assert dataset.truth.tolist() == [1, 0, 1]
+
+
 def test_pandas_header_above_labels_and_scores(read, scored, assert_scored):
     assert_scored(read(scored.to_csv(index=False, header=["0", "1"]), target="0", scores="1"))
 
