@@ -32,11 +32,16 @@ def redirected(redirection, arguments, **streams):
 @pytest.mark.parametrize("redirection", [">/dev/full 2>&1", ">&- 2>&-"])
 @pytest.mark.parametrize(
     ("arguments", "status"),
-    [(FAILING, 3), (SCHEDULE, 0), (("render", "missing"), 2), (("run", "--tagret"), 2)],
-    ids=["run", "schedule", "bad input", "bad usage"],
+    [(FAILING, 3), (("render", "missing"), 2), (("run", "--tagret"), 2)],
+    ids=["run", "bad input", "bad usage"],
 )
 def test_full_or_closed_streams_keep_the_status(redirection, arguments, status):
     assert redirected(redirection, arguments).returncode == status
+
+
+@needs_full_device
+def test_a_schedule_that_cannot_be_written_is_no_success():
+    assert redirected(">/dev/full 2>&1", SCHEDULE).returncode == 2
 
 
 @needs_full_device

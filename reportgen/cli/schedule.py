@@ -75,5 +75,9 @@ def schedule(
             entry = systemd_entry(job, history)
         case Scheduler.GITHUB:
             entry = github_entry(job, install)
-    # The paths must reach the scheduler as they are, whatever the terminal's encoding.
-    sys.stdout.buffer.write(f"{entry}\n".encode())
+    try:
+        # The paths must reach the scheduler as they are, whatever the terminal's encoding.
+        sys.stdout.buffer.write(f"{entry}\n".encode())
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        raise InputError(f"The entry cannot be written: {error.strerror}.") from None

@@ -18,10 +18,9 @@ class _Lossy:
         self._stream = stream
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self._stream, name)
-        return _Lossy(found) if name == "buffer" else found
+        return getattr(self._stream, name)
 
-    def write(self, content: str | bytes) -> int:
+    def write(self, content: str) -> int:
         self._attempt(self._stream.write, content)
         return len(content)
 

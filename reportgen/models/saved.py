@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.data.dataset import SavedInputs
-from reportgen.data.source import file_source
+from reportgen.data.source import check_unchanged, file_source, stamp
 from reportgen.errors import InputError, did_you_mean, listed, missing_extra
 from reportgen.models.answers import final_step, first_step
 from reportgen.models.import_paths import check_path, library_of
@@ -65,6 +65,7 @@ def _check_file(path: Path, trust: bool) -> None:
 
 
 def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
+    before = stamp(path)
     with caught_warnings() as caught:
         try:
             estimator = _load(path, settings.trust)
@@ -82,6 +83,7 @@ def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
     if clash := _version_clash(_saved_version(caught)):
         problems = (FitProblem(kind="version", message=clash), *problems)
     source = file_source(path, "model", settings.root)
+    check_unchanged(path, before, source.name)
     return _adopt(estimator, ModelInfo(name=name, origin="saved", file=source, problems=problems))
 
 

@@ -54,7 +54,7 @@ def test_a_prevalence_may_be_a_percentage_and_needs_a_threshold():
 @pytest.mark.parametrize("typo", [45, -1])
 def test_one_stray_among_probabilities_is_named(typo):
     frame = table().assign(score=lambda t: t.score.mask(t.index == 6, typo))
-    with pytest.raises(InputError, match=r"data row 7.*far from the other scores"):
+    with pytest.raises(InputError, match=r"data row 7.*not between 0 and 1"):
         scored(frame)
     assert "brier" not in scored(frame, score_kind="higher").models[0].test
 

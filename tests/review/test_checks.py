@@ -92,7 +92,13 @@ def saved_on_regions(recode, *first_steps):
 
 
 def with_patients(each):
-    return scored(table().assign(**{"Patient No": np.arange(1_000) // each}))
+    return scored(table().assign(**{"Patient No": np.arange(1_000) // each}), drop="Patient No")
+
+
+def answered(share):
+    rows = table()
+    guess = rows.label.mask(rows.index >= share * len(rows))
+    return scored(rows.assign(guess=guess), prediction="guess", score_kind="probability")
 
 
 @cache
@@ -140,13 +146,15 @@ FOUND = [
         lambda: saved_on_regions(lambda region: region + "2"),
     ),
     ("repeated_entities", "warning", "only 500 distinct", lambda: with_patients(2)),
+    ("no_valid_answer", "note", "10 rows have", lambda: answered(0.99)),
+    ("no_valid_answer", "warning", "For 20% of", lambda: answered(0.8)),
     ("missing_class", "warning", 'is "1"', lambda: scored(table().assign(label=0))),
     ("small_sample", "warning", "fewer than 30", lambda: scored(table(40))),
     ("small_sample", "note", 'of "2"', lambda: by_class(classes_table([1, 1, 0.003]))),
     (
         "small_sample",
         "warning",
-        "as few as 10 independent",
+        'come from 10 values of "site"',
         lambda: scored(table().assign(site=np.arange(1_000) % 10), group="site"),
     ),
     ("class_imbalance", "note", 'answering "0"', lambda: scored(table(intercept=-3.5))),
@@ -324,8 +332,11 @@ def test_a_defect_is_found_at_its_severity(name, severity, words, audit):
 
 @pytest.mark.parametrize("name", OF_ONE_RUN)
 def test_a_sound_audit_passes(name):
-    of_saved_model = name == "unseen_categories"
-    results = saved_on_regions(lambda region: region) if of_saved_model else thorough()
+    apart = {
+        "unseen_categories": lambda: saved_on_regions(lambda region: region),
+        "no_valid_answer": lambda: answered(1),
+    }
+    results = apart.get(name, thorough)()
     assert entry(results.checks, name).status == "passed"
 
 
@@ -466,7 +477,8 @@ def test_missing_classes_are_named_in_the_right_number(kept, words):
 @pytest.mark.parametrize("kind", ["category", "string", object])
 def test_repeated_people_are_counted_whatever_their_type_and_without_gaps(kind):
     ids = pd.Series([f"U{row // 2}" if row < 400 else "NA" for row in range(1_000)], dtype=kind)
-    message = entry(scored(table().assign(user_id=ids)).findings, "repeated_entities").message
+    results = scored(table().assign(user_id=ids), drop="user_id")
+    message = entry(results.findings, "repeated_entities").message
     assert message.startswith("400 rows hold only 200 distinct values")
 
 

@@ -239,7 +239,7 @@ def test_the_range_of_a_limit_follows_the_number_of_classes():
 
 
 def test_a_widened_change_stays_within_what_a_rate_can_change_by(tmp_path):
-    part = np.arange(80) // 4
+    part = np.arange(80) // 8
     before = pd.DataFrame({"label": [0, 1] * 40, "score": [0.1, 0.9] * 40, "part": part})
     audit(before, slices="part").save(tmp_path, "junit")
     after = before.assign(label=[1, 0] * 40, score=[0.1, 0.2] * 40)
