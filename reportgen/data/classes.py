@@ -55,12 +55,13 @@ def find_classes(
     named: set[str] = set()
     for owner, labels in declared.items():
         named |= _add_declared(spellings, labels, owner, column.name)
+    answers = set(named)
     if predicted is not None:
-        named |= _add_predicted(spellings, predicted, count, column.name, settings)
+        answers |= _add_predicted(spellings, predicted, count, column.name, settings)
     if not settings.scores and settings.positive is None:
         listed_by_user = match(list(settings.class_names), truth.keys)
         vouched = named | {truth.keys[at] for at in listed_by_user if at is not None}
-        refuse_stray_truth(column, truth, truth.sizes(count), vouched, has_answers=bool(named))
+        refuse_stray_truth(column, truth, truth.sizes(count), vouched, answers)
     check_class_count(column.name, len(spellings))
     if len(spellings) == 1:
         partner = _partner(column.name, spellings, settings)

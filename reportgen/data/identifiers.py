@@ -30,6 +30,8 @@ EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d_]{2,}")
 ROW_NUMBER = re.compile(r"row(index|number|num|no|name)?|obs(ervation)?")
 FEW_KINDS = 5
 """With no more values than this, a column called "email" may only say whether there is one."""
+MANY_KINDS = 20
+"""A column called "customer" may hold kinds of customer, but not more than this."""
 FEWEST_ROWS = 10
 """In a shorter table, being all different says nothing."""
 SAMPLE_ROWS = 100
@@ -62,6 +64,8 @@ def is_personal(name: str) -> bool:
 def names_people(name: str, values: Collection[object]) -> bool:
     """Whether a column's distinct values must not be printed. Codes of sites or products may be."""
     if is_person_id(name) or (is_personal(name) and len(values) > FEW_KINDS):
+        return True
+    if re.fullmatch(_PERSON, _letters(name)) and len(values) > MANY_KINDS:
         return True
     return any(isinstance(value, str) and EMAIL.search(value) for value in values)
 

@@ -13,7 +13,7 @@ from reportgen.data.entities import entity_codes
 from reportgen.data.given import class_score_columns
 from reportgen.data.identifiers import is_personal, is_row_id, named_like_id, names_people
 from reportgen.data.kinds import categories
-from reportgen.data.labels import Labels, read_labels
+from reportgen.data.labels import Labels, known_pair, match, read_labels
 from reportgen.data.numbers import as_printed, numbers, read_numbers
 from reportgen.data.roles import Roles
 from reportgen.data.rules import Rule, passes
@@ -71,6 +71,11 @@ def choose_rows(
     scores = {name: numbers(as_printed(table.column(name))) for name in roles.scores}
     scores |= {name: numbers(table.column(name)) for name in class_columns}
     blanks |= {name: np.isnan(found.values) for name, found in scores.items()}
+    if predicted is not None and roles.scores:
+        # A refusal comes with no score, and leaving it out would flatter the model.
+        keys = [*dict.fromkeys((*truth.keys, *(known_pair(truth.keys) or ())))]
+        is_stray = [position is None for position in match(predicted.keys, keys)]
+        blanks[roles.scores[0]] &= ~np.array([*is_stray, False])[predicted.codes]
     for role, name in roles.design.items():
         if role != "time":
             design[role] = _read_design(role, table.column(name))

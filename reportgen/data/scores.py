@@ -1,7 +1,7 @@
 """How a column of two-class scores is read: as probabilities, as a ranking or as decisions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,15 +41,27 @@ def read_scores(
     column: Column, values: Floats, kind: GivenKind | None, predicted: Codes | None
 ) -> Scores:
     """Without a `kind`, a few odd cells are an error: they must not change how all are read."""
+    scores = _read(column, values, kind, predicted)
+    if not (unscored := np.isnan(values)).any():
+        return scores
+    # A row with no valid answer is kept without a score, and gets one that says nothing.
+    neutral = 0.5 if scores.kind == "probability" else np.nanmedian(values)
+    return replace(scores, values=np.where(unscored, neutral, scores.values))
+
+
+def _read(
+    column: Column, values: Floats, kind: GivenKind | None, predicted: Codes | None
+) -> Scores:
     if kind == "higher" or kind == "lower":
         return Scores(values, kind)
     outside = improbable(values)
     if kind is None:
         _refuse_confidence(column.name, values, predicted)
-        if _are_decisions(column, values):
+        rows = np.count_nonzero(~np.isnan(values))
+        if _are_decisions(column, values, rows):
             note = f'"{column.name}" holds only 0 and 1, so it was read as decisions.'
             return Scores(values, "higher", [note], are_decisions=True)
-        if outside.sum() > max(3, len(values) / 100) or outside.mean() > 0.5:
+        if outside.sum() > min(max(3, rows / 100), rows / 2):
             return Scores(values, "higher")
     if outside.any():
         raise column.error(
@@ -67,9 +79,9 @@ def read_scores(
     return Scores(values, "probability", notes)
 
 
-def _are_decisions(column: Column, values: Floats) -> bool:
-    others = (values != 0) & (values != 1)
-    if 0 < others.sum() <= min(3, len(values) / 10):
+def _are_decisions(column: Column, values: Floats, rows: int) -> bool:
+    others = (values != 0) & (values != 1) & ~np.isnan(values)
+    if 0 < others.sum() <= min(3, rows / 10):
         raise column.error(
             others,
             "is in a column that otherwise holds only 0 and 1. Correct the cell, or say with "
@@ -80,11 +92,14 @@ def _are_decisions(column: Column, values: Floats) -> bool:
 
 def _refuse_confidence(name: str, values: Floats, predicted: Codes | None) -> None:
     """Nothing below a half, and no threshold that gives the predictions."""
-    if predicted is None or not (predicted == 0).any() or not (predicted == 1).any():
+    if predicted is None:
         return
-    least, most = np.nanmin(values), np.nanmax(values)
+    cleared, flagged = (values[(predicted == side) & ~np.isnan(values)] for side in (0, 1))
+    if not (len(cleared) and len(flagged)):
+        return
+    least, most = min(cleared.min(), flagged.min()), max(cleared.max(), flagged.max())
     in_range = any(whole / 2 <= least and most <= whole * (1 + ROUNDING) for whole in (1, 100))
-    if in_range and values[predicted == 0].max() >= values[predicted == 1].min():
+    if in_range and cleared.max() >= flagged.min():
         raise InputError(
             f'--score "{name}" is never below a half, and no threshold on it gives the '
             "predictions, so it may be the confidence in the predicted label. If so, add "

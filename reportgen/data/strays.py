@@ -11,9 +11,10 @@ from reportgen.predictions import Floats
 
 NO_LABEL = re.compile(
     r"(?i)unk(nown)?|missing|error|invalid|refus(al|ed)|abstain(ed)?|un(labell?ed|sure|clear)"
-    r"|indeterminate|inconclusive|pending|tbd|-(100|9{2,})|.*\?"
+    r"|indeterminate|inconclusive|pending|tbd|time.?out|-(100|9{2,})|.*\?"
 )
 """What people and tools write where there is no label."""
+APOLOGY = re.compile(r"(?i)(i (can|am|do|apol|won)|i['’]m|sorry|as an ai|unable|cannot)")
 FEWEST_OF_A_THIRD_CLASS = 5
 
 
@@ -27,8 +28,9 @@ def is_free_text(label: str, classes: Sequence[str]) -> bool:
         return True
     if all(NUMBER.fullmatch(name) for name in classes):
         return NUMBER.fullmatch(label) is None
-    is_sentence = label[-1] in ".!" and not any(name[-1] in ".!" for name in classes)
-    return is_sentence or len(label.split()) > max(len(name.split()) for name in classes)
+    other_signs = set(re.findall(r"[^\w\s-]", label)) - set("".join(classes))
+    is_wordier = len(label.split()) > max(len(name.split()) for name in classes)
+    return bool(other_signs or is_wordier or APOLOGY.match(label))
 
 
 def refuse_other_numbering(
@@ -51,12 +53,12 @@ def refuse_other_numbering(
 
 
 def refuse_stray_truth(
-    column: Column, truth: Labels, sizes: Floats, named: Collection[str], has_answers: bool
+    column: Column, truth: Labels, sizes: Floats, named: Collection[str], predicted: Collection[str]
 ) -> None:
     """A word for a missing label must not become a class, least of all a third one.
 
-    `named` are the labels that a model or the settings take for classes. `has_answers` says
-    that some model's classes are known.
+    `named` are the labels that the settings or a model declare, and `predicted` those that a
+    model gives as answers.
     """
     pair = next((pair for pair in PAIRS if set(pair) <= set(truth.keys)), ())
     rows = dict(zip(truth.keys, sizes, strict=True))
@@ -64,16 +66,20 @@ def refuse_stray_truth(
 
     def is_third_class(name: str) -> bool:
         is_rare = rows[name] < min(FEWEST_OF_A_THIRD_CLASS, max(2, sizes.sum() / 20))
-        if name in named or is_rare or means_no_label(name):
+        if name in named or means_no_label(name):
             return name in named
-        if "1" not in pair or name == "-1":
-            return not has_answers
+        if name in predicted:
+            return not is_rare or bool(rows[name] > sizes.sum() / 10)
+        if is_rare or "1" not in pair or name == "-1":
+            return not (is_rare or predicted)
         return re.match(r"[23](?!\d)", name) is not None
 
     if pair and len(others) <= 2 and not any(map(is_third_class, others)):
         strays = others
     elif all(NUMBER.fullmatch(name) for name in truth.keys):
-        strays = [name for name in others if means_no_label(name) and name not in named]
+        strays = [
+            name for name in others if means_no_label(name) and name not in {*named, *predicted}
+        ]
     else:
         strays = []
     if strays:

@@ -38,9 +38,13 @@ def cut_slices(dataset: Dataset) -> tuple[Cut, ...]:
         if len(cut.names) <= MOST_VALUES:
             continue
         sizes = np.bincount(cut.codes, dataset.count)
+        if dataset.entity is not None:
+            pairs = np.unique(dataset.entity.astype(np.int64) * len(cut.names) + cut.codes)
+            sizes = np.bincount(pairs % len(cut.names))
         if sizes[sizes <= 2].sum() > sizes.sum() / 2:
+            whom = "rows" if dataset.entity is None else "entities"
             raise InputError(
-                f'--slice "{cut.column}" leaves most rows alone or in pairs, so the report would '
+                f'--slice "{cut.column}" leaves most {whom} alone or in pairs, so the report would '
                 "show their outcomes. Slice by a coarser column."
             )
     return cuts

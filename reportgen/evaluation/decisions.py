@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.evaluation.plan import Plan
-from reportgen.predictions import Candidate, Codes, Predictions
+from reportgen.predictions import NO_ANSWER, Candidate, Codes, Floats, Predictions
 from reportgen.results.performance import Choice, OperatingPoint
 from reportgen.stats.choice import Rule, choose, cross_fit, deal
 from reportgen.stats.judged import judge
@@ -43,7 +43,15 @@ def decide(predictions: Predictions, point: OperatingPoint | None) -> Codes | No
         return predictions.labels
     if point.threshold is None:
         return np.asarray(predictions.oriented.argmax(axis=1))
-    return (predictions.oriented >= predictions.sign * point.threshold).view(np.int8)
+    return flagged(predictions, predictions.sign * point.threshold)
+
+
+def flagged(predictions: Predictions, threshold: Floats | float) -> Codes:
+    """A row with no valid answer has none at any threshold."""
+    decisions = (predictions.oriented >= threshold).view(np.int8)
+    if predictions.may_abstain:
+        decisions[predictions.labels == NO_ANSWER] = NO_ANSWER
+    return decisions
 
 
 def test_rows(candidates: tuple[Candidate, ...], plan: Plan) -> TestRows:
@@ -86,7 +94,7 @@ def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
     if tuning is None and rows.part is not None:
         apparent = measure(judge(rows.sample, unscored, decisions, chosen.threshold)).overall
         by_part = cross_fit(sample, table, rows.part, plan.rule)
-        decisions = (test.oriented >= by_part[rows.part]).view(np.int8)
+        decisions = flagged(test, by_part[rows.part])
     default_figures = None
     if point is not None:
         judged = judge(rows.sample, unscored, default, point.threshold, plan.seed)

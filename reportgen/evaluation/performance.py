@@ -32,9 +32,7 @@ def assess(candidate: Candidate, rows: TestRows, decided: Decided, plan: Plan) -
         no_skill=no_skill(judged, measured.overall),
         train=_training_figures(candidate.train, point, plan),
         cv=cross_validate(candidate.folds, point, plan),
-        thresholds=compare_thresholds(
-            judged, test.sign, plan.thresholds, decided, measured.overall
-        ),
+        thresholds=compare_thresholds(judged, test, plan.thresholds, decided, measured.overall),
         choice=decided.choice,
         at_prevalence=(
             at_prevalence(confusion, plan.prevalence, plan.seed)

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.evaluation.decisions import Decided
+from reportgen.evaluation.decisions import Decided, flagged
+from reportgen.predictions import Predictions
 from reportgen.results.estimate import Figures
 from reportgen.results.performance import ThresholdRow
+from reportgen.stats.confusion import count_outcomes
 from reportgen.stats.judged import Judged
 from reportgen.stats.measure import measure
 
@@ -14,7 +16,7 @@ GRID = tuple(k / 10 for k in range(1, 10))
 
 
 def compare_thresholds(
-    judged: Judged, sign: int, asked: tuple[float, ...], decided: Decided, current: Figures
+    judged: Judged, test: Predictions, asked: tuple[float, ...], decided: Decided, current: Figures
 ) -> tuple[ThresholdRow, ...]:
     """One row per threshold asked for and, for probabilities, per tenth."""
     if judged.table is None:
@@ -32,7 +34,12 @@ def compare_thresholds(
         return ()
 
     rows = []
-    confusions = judged.table.confusions(sign * np.array(thresholds))
+    if judged.confusion is None or judged.confusion.answered.all():
+        confusions = judged.table.confusions(test.sign * np.array(thresholds))
+    else:
+        confusions = [
+            count_outcomes(judged.sample, flagged(test, test.sign * each)) for each in thresholds
+        ]
     for threshold, confusion in zip(thresholds, confusions, strict=True):
         probability = threshold if judged.probabilities else None
         at_threshold = replace(

@@ -61,7 +61,9 @@ def test_a_named_positive_keeps_the_task_binary():
     assert labels(audit(table)) == ["cat", "dog", "owl"]
 
 
-@pytest.mark.parametrize("stray", [["eel"], ["I do not know"] * 3, ["unknown"] * 3, ["Sorry."] * 3])
+@pytest.mark.parametrize(
+    "stray", [["eel"], ["I do not know"] * 3, ["unknown"] * 3, ["Sorry"] * 3, ["a@b.org"] * 3]
+)
 def test_among_several_classes_free_text_and_a_lone_label_are_no_class(stray):
     table = answers(("owl", "owl"), *[("owl", each) for each in stray], yes="cat", no="dog")
     results = audit(table)
@@ -89,6 +91,23 @@ def test_a_word_for_a_missing_truth_is_named(stray, rows):
     assert f'"{stray}"' in str(caught.value)
 
 
+@pytest.mark.parametrize("stray", ["unknown", "maybe"])
+def test_one_stray_in_both_columns_makes_no_third_class(stray):
+    with pytest.raises(reportgen.InputError, match="row 101"):
+        audit(answers((stray, stray)))
+
+
+@pytest.mark.parametrize("how", [{}, {"thresholds": 0.5}, {"choose_threshold": "f1"}])
+@pytest.mark.parametrize("confidence", [0, None])
+def test_a_refusal_stays_one_whatever_its_confidence_and_the_threshold(how, confidence):
+    table = answers(*[("yes", "I cannot say")] * 20).assign(c=[0.9] * 100 + [confidence] * 20)
+    with pytest.raises(reportgen.InputError, match="confidence"):
+        audit(table, scores="c")
+    model = audit(table, scores="c", score_kind="confidence", **how).models[0]
+    assert model.test["coverage"].value == 100 / 120
+    assert model.thresholds[2].figures["recall"].value == 35 / 70
+
+
 def test_a_missing_truth_is_not_learnt_as_a_class(refusal):
     table = answers(*[("unknown", "no")] * 20)
     assert '"unknown"' in refusal(table)
@@ -96,7 +115,7 @@ def test_a_missing_truth_is_not_learnt_as_a_class(refusal):
 
 
 def test_a_third_class_stays_one_if_it_is_predicted_named_or_next_in_line():
-    assert len(labels(audit(answers(*[("maybe", "maybe")] * 3)))) == 3
+    assert len(labels(audit(answers(*[("maybe", "maybe")] * 6)))) == 3
     assert len(labels(audit(answers(("maybe", "no")), class_names={"maybe": "Maybe"}))) == 3
     assert len(labels(audit(answers(*[("2", "1")] * 9, yes="1", no="0")))) == 3
 

@@ -92,6 +92,14 @@ def test_a_column_that_names_people_is_no_slice(name, value):
     assert "@" not in str(caught.value)
 
 
+@pytest.mark.parametrize(("name", "settings"), [("patient", {}), ("who", {"group": "key"})])
+def test_a_slice_for_each_person_is_refused(name, settings):
+    people = np.arange(300) % 30
+    rows = table(a=300).assign(key=people, **{name: [f"Lee {each}" for each in people]})
+    with pytest.raises(reportgen.InputError, match=r"people|entities alone"):
+        audit(rows, slices=name, **settings)
+
+
 @pytest.mark.parametrize("name", ["store_id", "product_code", "product_name", "email_domain"])
 def test_codes_of_shops_and_products_are_slices(name):
     rows = table(a=300).assign(**{name: [f"S{1001 + row % 30}" for row in range(300)]})
