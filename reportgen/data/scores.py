@@ -57,7 +57,7 @@ def _read(
     outside = improbable(values)
     if kind is None:
         _refuse_confidence(column.name, values, predicted)
-        rows = np.count_nonzero(~np.isnan(values))
+        rows = int(np.count_nonzero(~np.isnan(values)))
         if _are_decisions(column, values, rows):
             note = f'"{column.name}" holds only 0 and 1, so it was read as decisions.'
             return Scores(values, "higher", [note], are_decisions=True)
