@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 
 import pandas as pd
 
-from reportgen import pipeline
+from reportgen import pipeline, plots
 from reportgen.configure import gather, validated
 from reportgen.publish import publish, write_again
 from reportgen.render.documents import make_documents
@@ -29,6 +29,37 @@ class Results(stored.Results):
         """The table of metrics.csv. A cell that is undefined or does not apply is missing."""
         numbers = dict.fromkeys(("threshold", "value", "low", "high"), "float64")
         return pd.DataFrame(metric_rows(self), columns=list(COLUMNS)).astype(numbers)
+
+    def plot(self, name: str, ax: Any = None) -> Any:
+        """Draw one of the report's plots with matplotlib.
+
+        Parameters
+        ----------
+        name : str
+            The plot's name, as in `figures/NAME.svg`: "roc", "calibration", "slices_0" and so on.
+            `reportgen.plots.available(results)` lists those that apply.
+        ax : matplotlib Axes or array of Axes, optional
+            Where to draw, in your own matplotlib style. "folds" and "slices_N" need one Axes for
+            each metric that they show. By default a new pyplot figure is made in the report's
+            style, which a notebook or `plt.show()` shows.
+
+        Returns
+        -------
+        matplotlib Axes, or an array of Axes if the plot has several panels.
+
+        Raises
+        ------
+        InputError
+            If the plot is unknown or does not apply, or `ax` holds the wrong number of Axes.
+
+        Examples
+        --------
+        >>> results = reportgen.Results.load("report")
+        >>> figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
+        >>> results.plot("roc", ax=left)
+        >>> results.plot("calibration", ax=right).set_xlabel("Predicted risk")
+        """
+        return plots.plot(self, name, ax)
 
     def save(
         self,

@@ -14,7 +14,7 @@ from reportgen.configure import gather, validated
 from reportgen.errors import InputError
 from reportgen.progress import Progress
 from reportgen.publish import publish, write_again
-from reportgen.render.figures import warm_up
+from reportgen.render.images import warm_up
 from reportgen.results.storage import RESULTS_FILE, read_results
 from reportgen.settings import MODEL_SUFFIXES, Rendering
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError
+from reportgen.plots import PLOTS
 from reportgen.progress import Progress, silent
-from reportgen.render.figures import FIGURE_NAMES, draw
 from reportgen.render.html import context, to_html
+from reportgen.render.images import draw
 from reportgen.render.metrics import cell_text, to_csv
 from reportgen.render.overrides import folder_hash
 from reportgen.render.pdf import to_pdf
@@ -40,7 +41,7 @@ class Documents:
 def file_names(formats: Collection[str]) -> list[str]:
     """Every file that these formats may write. Which figures there are depends on the results."""
     names = [FILE_OF_FORMAT[name] for name in formats if name != "svg"]
-    figures = [_figure_file(name) for name in FIGURE_NAMES] if "svg" in formats else []
+    figures = [_figure_file(name) for name in PLOTS] if "svg" in formats else []
     return [*names, *figures, METRICS_FILE, RESULTS_FILE]
 
 

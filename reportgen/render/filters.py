@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from reportgen.plots import trends
 from reportgen.render import embedding, escaping, runs, tables
 from reportgen.wording import numbers, prose
 
@@ -38,7 +39,7 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     runs.failing_since,
     runs.link,
     runs.outcome,
-    runs.trended,
+    trends.trended,
     tables.beside,
     tables.column,
     tables.complement,

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from reportgen.render.figures import Plot
 from reportgen.render.front import plan
 from reportgen.render.templating import fill
 from reportgen.results.audit import Results
 
+if TYPE_CHECKING:
+    from reportgen.plots.svg import Image
 
-def to_html(results: Results, figures: Mapping[str, Plot], template: Path | None = None) -> str:
+
+def to_html(results: Results, figures: Mapping[str, "Image"], template: Path | None = None) -> str:
     """The whole report. Equal results, figures and templates give the same text."""
     page = {"figures": figures, "front": plan(results)}
     return fill("report.html", context(results) | page, template)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from reportgen.render.figures import draw_trends
+from reportgen.render.images import draw_trends
 from reportgen.render.runs import by_subject
 from reportgen.render.templating import fill
 from reportgen.results.history import Run, Skipped, baseline_of

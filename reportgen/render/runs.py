@@ -1,4 +1,4 @@
-"""Arranges a history's runs for its trends and its index."""
+"""Arranges a history's runs for its pages."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -13,15 +13,6 @@ def by_subject(runs: Iterable[Run]) -> list[list[Run]]:
     for run in sorted(runs, key=lambda run: (run.number, run.created, run.id), reverse=True):
         groups.setdefault(run.subject, []).append(run)
     return [group[::-1] for group in groups.values()]
-
-
-def trended(runs: Sequence[Run]) -> list[str]:
-    """The latest run's metrics that some run has a value of. One run makes no trend."""
-    return [
-        key
-        for key in (runs[-1].figures if runs[1:] else ())
-        if any(key in run.figures and run.figures[key].value is not None for run in runs)
-    ]
 
 
 def failing_since(runs: Sequence[Run]) -> list[Run]:

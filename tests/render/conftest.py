@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.render.figures import draw
 from reportgen.render.html import to_html
+from reportgen.render.images import draw
 from reportgen.render.pdf import to_pdf
 
 HOUSE_STYLE = Path(__file__).parents[2] / "examples" / "house-style"

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from reportgen.render.figures import draw
 from reportgen.render.html import to_html
+from reportgen.render.images import draw
 from reportgen.render.index import to_index
 from tests.render.conftest import HOUSE_STYLE
 

@@ -15,9 +15,9 @@ import numpy as np
 import pytest
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
-
 from reportgen.render.figures import draw
 from reportgen.render.figures.style import BLUE, MAIN
+
 from reportgen.results.audit import Results
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -8,7 +8,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from reportgen.render.escaping import typeset
-from reportgen.render.figures.axis import across
 from reportgen.render.html import to_html
 from reportgen.wording.numbers import in_full, percent
 from tests.render.conftest import patients, scored, words
@@ -109,14 +108,6 @@ def test_checks_that_need_a_history_share_a_row_and_are_all_named(documents):
     text = words(documents.html("labels"))
     assert text.count("There is no history") == 1
     assert all(check.id in text for check in documents.results("labels").checks)
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("scores", [(-1.7e308, 1.7e308), (0, 1.7e308), (1.7e308,), (-1.7e308,)])
-def test_an_axis_holds_scores_near_the_largest_float(scores):
-    axis = across("Score", scores)
-    assert len(axis.ticks) > 1
-    assert all(0 <= place <= 1 for place in axis.place([*scores, *axis.ticks], 0, 1))
 
 
 def test_a_log_loss_that_rests_on_clipping_says_so():

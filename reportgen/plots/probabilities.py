@@ -1,0 +1,84 @@
+"""Whether the probabilities can be believed, and whether acting on them pays."""
+
+from __future__ import annotations
+
+from math import floor, log10, sqrt
+from statistics import median
+from typing import TYPE_CHECKING
+
+from reportgen.plots.axes import (
+    QUARTERS,
+    ROUND_STEPS,
+    as_percent,
+    floats,
+    legend,
+    round_ticks,
+    segments,
+    set_y_scale,
+)
+from reportgen.plots.style import MAIN, REFERENCE, SECOND, THIN, THIRD, dots
+from reportgen.results.audit import Results
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CROWDED = 0.1
+"""If half the bins lie within this share of the axis, a linear scale would pile them up."""
+_ROOT_TICK_GAP = 0.165
+"""As a share of the axis: room for a label such as 0.05%."""
+
+
+def calibration(ax: Axes, results: Results) -> None:
+    reliability = results.models[0].calibration
+    assert reliability
+    predicted = [group.predicted for group in reliability.bins]
+    observed = [group.observed for group in reliability.bins]
+    highest = max([*predicted, *(share.high or share.value or 0 for share in observed)])
+    ticks = QUARTERS if highest > 0.6 else round_ticks([0, highest])
+    xlabel, ylabel = "Predicted probability", "Observed share"
+    if len(results.data.classes) > 2:
+        xlabel, ylabel = "Probability of the predicted class", "Share correct"
+    if len(predicted) > 2 and median(predicted) < _CROWDED * ticks[-1]:
+        root = (lambda share: share.clip(0) ** 0.5, lambda place: place**2)
+        ax.set_xscale("function", functions=root)
+        ax.set_yscale("function", functions=root)
+        ticks, xlabel = _root_ticks(ticks[-1]), f"{xlabel} (square-root scale)"
+    ax.set(xlabel=xlabel, xlim=(0, ticks[-1]), xticks=ticks)
+    as_percent(ax.xaxis)
+    set_y_scale(ax, ylabel, ticks)
+
+    intervals = [(share.low, share.high) for share in observed]
+    segments(ax, zip(predicted, predicted, strict=True), intervals, THIN)
+    shares = floats(share.value for share in observed)
+    ax.plot(predicted, shares, label="Observed, 95% interval", zorder=3, **dots())
+    ax.plot([0, ticks[-1]], [0, ticks[-1]], label="Perfect calibration", **REFERENCE)
+    legend(ax)
+
+
+def decision_curve(ax: Axes, results: Results) -> None:
+    curves = results.models[0].decision_curve
+    assert curves
+    prevalence = results.test_shares[-1]
+    # Both start from the prevalence at 0. For a rare event, flagging all loses by the next point.
+    lines = (("Model", curves.model, MAIN | {"zorder": 3}), ("Flag all", curves.flag_all, SECOND))
+    for label, curve, style in lines:
+        ax.plot([0, *curve.x], floats([prevalence, *curve.y]), label=label, **style)
+    ax.axhline(0, label="Flag none", **THIRD)
+    # Flagging all falls without bound, and how far below zero it goes is of no interest.
+    reach = max([prevalence, *(benefit or 0 for benefit in curves.model.y)]) or 0.1
+    ax.set(xlabel="Threshold probability", xlim=(0, max(curves.model.x, default=1)))
+    ax.set(ylabel="Net benefit", ylim=(-0.25 * reach, 1.08 * reach))
+    ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS)
+    ax.locator_params(axis="y", nbins=7, steps=ROUND_STEPS)
+    legend(ax)
+
+
+def _root_ticks(high: float) -> list[float]:
+    """Round numbers from zero that fall about evenly on a square-root scale."""
+    ticks = [high]
+    decade = 10.0 ** floor(log10(high))
+    for multiple in (5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02):
+        place = sqrt(multiple * decade / high)
+        if min(place, sqrt(ticks[-1] / high) - place) >= _ROOT_TICK_GAP:
+            ticks.append(multiple * decade)
+    return [0, *reversed(ticks)]
