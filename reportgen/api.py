@@ -57,7 +57,7 @@ class Results(stored.Results):
         >>> results = reportgen.Results.load("report")
         >>> figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
         >>> results.plot("roc", ax=left)
-        >>> results.plot("calibration", ax=right).set_xlabel("Predicted risk")
+        >>> results.plot("calibration", ax=right).set_title("Calibration")
         """
         return plots.plot(self, name, ax)
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import ceil
 from typing import TYPE_CHECKING
 
 from reportgen.plots.style import INK, MUTED, Style
-from reportgen.plots.text import number, shortened, widest, width
+from reportgen.plots.text import number, shortened, widest
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -19,8 +18,6 @@ Values = Sequence[float | None]
 
 ROUND_STEPS = [1, 2, 5, 10]
 QUARTERS = [0, 0.25, 0.5, 0.75, 1]
-_LEGEND_ENTRY = 2.9
-"""In ems: a handle and the space on each side of it."""
 
 
 def floats(values: Iterable[float | None]) -> list[float]:
@@ -71,31 +68,21 @@ def name_rows(
     ax: Axes,
     names: Sequence[str],
     notes: Sequence[str] = (),
-    heads: tuple[str, str] | None = None,
+    heads: Sequence[str] = (),
     scale: float = 1,
 ) -> None:
-    """Label the rows from the top. `notes` stand between the names and the axes."""
+    """Label the rows from the top. `notes` stand between the names and the axes, under `heads`."""
     size = scale * font_size()
-    pad = 5 + size * (widest([*notes, heads[1] if heads else ""]) + 0.8) * bool(notes)
+    pad = 5 + size * (widest([*notes, *heads[1:]]) + 0.8) * bool(notes)
     ax.tick_params(axis="y", length=0, pad=pad, labelcolor=INK, labelsize=size)
     ax.set_yticks(range(len(names)), names, parse_math=False)
     ax.set_ylim(len(names) - 0.5, -0.5)
-    texts: list[tuple[str, float, float]] = [(note, 5, row) for row, note in enumerate(notes)]
-    if heads:
-        texts += [(heads[0], pad, -1.05), (heads[1], 5, -1.05)]
-    for text, distance, row in texts:
-        ax.annotate(
-            text,
-            (0, row),
-            (-distance, 0),
-            xycoords=ax.get_yaxis_transform(),
-            textcoords="offset points",
-            ha="right",
-            va="center_baseline",
-            color=MUTED,
-            size=size,
-            parse_math=False,
-        )
+    style: Style = {"textcoords": "offset points", "ha": "right", "color": MUTED, "size": size}
+    rows = ax.get_yaxis_transform()
+    for row, note in enumerate(notes):
+        ax.annotate(note, (0, row), (-5, 0), rows, va="center_baseline", **style)
+    for head, distance in zip(heads, (pad, 5), strict=False):
+        ax.annotate(head, (0, 1), (-distance, 4), "axes fraction", parse_math=False, **style)
 
 
 def segments(ax: Axes, xs: Iterable[Values], ys: Iterable[Values], style: Style) -> Line2D:
@@ -104,43 +91,11 @@ def segments(ax: Axes, xs: Iterable[Values], ys: Iterable[Values], style: Style)
     return ax.plot(x, y, **style)[0]
 
 
-def legend(
-    ax: Axes, handles: Sequence[Artist] | None = None, headroom: float = 0, panels: int = 1
-) -> None:
-    """Above the axes, so that it covers no data: on one line if that fits, else in two columns.
-
-    `headroom` is in ems. The legend may run on over that many `panels`.
-    """
-    from matplotlib.lines import Line2D
-    from matplotlib.transforms import offset_copy
-
-    handles = handles or ax.get_legend_handles_labels()[0]
-    labels = [str(handle.get_label()) for handle in handles]
-    room = panels * (points_wide(ax) + 48) / font_size()
-    lines = any(isinstance(each, Line2D) and each.get_linestyle() != "None" for each in handles)
-    entry = _LEGEND_ENTRY if lines else _LEGEND_ENTRY - 0.6
-    columns = len(labels)
-    if sum(width(label) + entry for label in labels) > room:
-        columns, rows = 2, ceil(len(labels) / 2)
-        room -= 2 * entry
-        # The first column may have what the second does not need.
-        first = shortened(labels[:rows], max(room / 2, room - widest(labels[rows:])))
-        labels = first + shortened(labels[rows:], room - widest(first))
-    above = (headroom + 0.8) * font_size() / 72
-    box = ax.legend(
-        handles,
-        shortened(labels, room),
-        ncols=columns,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        bbox_transform=offset_copy(ax.transAxes, ax.get_figure(root=True), y=above),
-        frameon=False,
-        borderpad=0,
-        borderaxespad=0,
-        handlelength=entry - 1.2,
-        handletextpad=0.45,
-        columnspacing=0.75,
-        labelspacing=0.35,
-    )
-    for text in box.get_texts():
+def legend(*axes: Axes, handles: Sequence[Artist] = (), outside: bool = False) -> None:
+    """One legend for the labelled artists of all the axes, or for the given ones."""
+    labelled = {each.get_label(): each for ax in axes for each in ax.get_legend_handles_labels()[0]}
+    handles = handles or list(labelled.values())
+    labels = shortened([str(handle.get_label()) for handle in handles], 40)
+    place: Style = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {}
+    for text in axes[-1].legend(handles, labels, **place).get_texts():
         text.set_parse_math(False)

@@ -31,6 +31,7 @@ Place = tuple[float, float]
 _STEPS = (2, 5, 10, 25, 50, 75)
 """In per cent. Finer near zero, where the mistakes are."""
 _SHADES = ("#e9f0f8", "#cfdff0", "#aac6e4", "#7ba5d3", "#4a81be", BLUE, "#123c6d")
+_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))
 _MOST_NAMED = 8
 _KINDS = {
     "Class, sized by its rows": dots(BLUE, 7) | {"alpha": 0.45},
@@ -53,11 +54,12 @@ def confusion(ax: Axes, results: Results) -> None:
     scale = 1 if rows <= 30 else 0.79
     names = shortened([each.name for each in results.data.classes], 16 if rows <= 20 else 12)
     cell_ems = (points_wide(ax) / font_size() / scale - widest(names)) / columns
-    numbers = [str(row + 1) for row in range(rows)] if widest(names) > cell_ems - 0.3 else []
+    numbers = [str(row + 1) for row in range(rows)] if widest(names) > cell_ems - 0.5 else []
     name_rows(ax, names, numbers, scale=scale)
     heads = [*(numbers or names), "No valid answer"][:columns]
-    ax.set_xticks(range(columns), heads, parse_math=False, size=scale * font_size())
-    upright = widest(heads[:rows]) > cell_ems
+    head_size = scale * font_size() * min(1, 0.9 * cell_ems)
+    ax.set_xticks(range(columns), heads, parse_math=False, size=head_size)
+    upright = widest(heads[:rows]) > cell_ems - 0.2
     for head in ax.get_xticklabels()[0 if upright else rows :]:
         head.set(rotation=90, rotation_mode="anchor", ha="right", va="center")
     ax.set(xlim=(-0.5, columns - 0.5), ylabel="Actual class")
@@ -68,9 +70,10 @@ def confusion(ax: Axes, results: Results) -> None:
     for cell in results.models[0].confusion:
         x, y = rows if cell.predicted is None else cell.predicted, cell.actual
         step = bisect_right(_STEPS, round(100 * cell.share, 9))
-        squares[step].append(Path(Path.unit_rectangle().vertices + [x - 0.5, y - 0.5], closed=True))
+        corners = [(x + right - 0.5, y + down - 0.5) for right, down in _SQUARE]
+        squares[step].append(Path(corners, closed=True))
         percent = min(round(100 * cell.share), 99 if cell.share < 1 else 100)
-        if percent and cell_ems > 1.6:
+        if percent and cell_ems > 1.75:
             color = "white" if cell.share >= 0.25 else INK
             size = 0.9 * font_size()
             ax.text(x, y, str(percent), ha="center", va="center_baseline", color=color, size=size)
@@ -82,7 +85,7 @@ def confusion(ax: Axes, results: Results) -> None:
     across, down = ([(at - 0.5,) * 2 for at in range(count + 1)] for count in (columns, rows))
     segments(ax, across, [ax.get_ylim()] * len(across), GRID)
     segments(ax, [ax.get_xlim()] * len(down), down, GRID)
-    legend(ax)
+    legend(ax, outside=True)
 
 
 def confusion_height(results: Results) -> float:
@@ -111,9 +114,8 @@ def recall_against_precision(ax: Axes, results: Results) -> None:
                 kind, size = never_predicted, max(size, 9)
             groups.setdefault((kind, size), set()).add(place)
     for kind, size in sorted(groups, key=lambda key: (list(_KINDS).index(key[0]), -key[1])):
-        ax.plot(
-            *zip(*sorted(groups[kind, size]), strict=True), **_KINDS[kind] | {"markersize": size}
-        )
+        [line] = ax.plot(*zip(*sorted(groups[kind, size]), strict=True), **_KINDS[kind])
+        line.set_markersize(size)
 
     xticks, yticks = (round_ticks([*values, 1]) for values in zip(*places, strict=True))
     # The margins keep a dot at either end inside.
@@ -121,14 +123,16 @@ def recall_against_precision(ax: Axes, results: Results) -> None:
     ax.set(xlabel="Recall", xticks=xticks, xlim=(xticks[0] - across, 1 + across))
     ax.set(ylabel="Precision", yticks=yticks, ylim=(yticks[0] - up, 1 + up))
     as_percent(ax.xaxis, ax.yaxis)
-    names = shortened([places[place][0][0] for place in weakest], 14)
+    names = shortened([places[place][0][0] for place in weakest], 13)
     labels = [
         (place, f"{name} and {len(places[place]) - 1:,} more" if places[place][1:] else name)
         for place, name in zip(weakest, names, strict=True)
     ]
     label_points(ax, labels)
     drawn = {kind for kind, _ in groups}
-    legend(ax, [Line2D([], [], label=kind, **_KINDS[kind]) for kind in _KINDS if kind in drawn])
+    legend(
+        ax, handles=[Line2D([], [], label=kind, **_KINDS[kind]) for kind in _KINDS if kind in drawn]
+    )
 
 
 def _has_invalid(results: Results) -> bool:

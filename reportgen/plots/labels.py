@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import product
-from math import cos, radians, sin
+from math import cos, dist, radians, sin
 from typing import TYPE_CHECKING
 
 from reportgen.plots.axes import font_size
 from reportgen.plots.style import LEADER
-from reportgen.plots.text import width
+from reportgen.plots.text import BEFORE_ANCHOR, width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_DISTANCES = (7, 12, 18, 26, 36, 48, 62, 80)
+_DISTANCES = (7.5, 12, 18, 26, 36, 48, 62, 80)
 """In points. All but the first get a leader."""
-_ANGLES = (0, -45, 135, 45, 180, -135, -22, -68, 22, 68, 158, 112, -158, -112)
+_ANGLES = (0, -45, -90, 135, 45, 180, 90, -135, -22, -68, 22, 68, 158, 112, -158, -112)
 
 
 def label_points(ax: Axes, labels: Iterable[tuple[tuple[float, float], str]]) -> None:
@@ -42,26 +42,36 @@ def label_points(ax: Axes, labels: Iterable[tuple[tuple[float, float], str]]) ->
             offset = (distance * cos(angle), distance * sin(angle))
             x, y = start + [point * each for each in offset]
             # The side nearest the point is anchored, so a narrower font stays as close to it.
-            on_left = offset[0] < 0
+            side = "left" if cos(angle) > 0.1 else "right" if cos(angle) < -0.1 else "center"
+            rise = 0.5 * em * sin(angle)
             length = width(label) * em
-            box = Bbox.from_bounds(x - length * on_left, y - 0.6 * em, length, 1.2 * em)
-            leader = Path([start, (x, y)])
+            left = x - length * BEFORE_ANCHOR[side]
+            box = Bbox.from_bounds(left, y + rise - em / 2, length, em).padded(1.2 * point)
+            leader = Path([tuple(start), (x, y)])
+            # Without a leader, a label seems to belong to the nearest dot.
+            led = distance > _DISTANCES[0]
+            nearest = min(dots, key=lambda dot: dist(dot.p0 + dot.p1, box.p0 + box.p1))
             if (
-                ax.bbox.count_contains(box.corners()) < 4
-                or box.padded(point, 0).count_overlaps([*placed, *dots])
+                (not led and dist((nearest.p0 + nearest.p1) / 2, start) > point)
+                or ax.bbox.count_contains(box.corners()) < 4
+                or box.count_overlaps([*placed, *dots])
                 or any(line.intersects_bbox(box, filled=False) for line in lines)
                 or any(leader.intersects_bbox(each, filled=False) for each in (*placed, *others))
             ):
                 continue
-            arrow = LEADER | {"shrinkB": 3.5, "relpos": (on_left, 0.5)}
+            arrow = LEADER | {
+                "shrinkA": 1.5,
+                "shrinkB": 3.5,
+                "relpos": (BEFORE_ANCHOR[side], 0.5 - sin(angle) / 2),
+            }
             ax.annotate(
                 label,
                 place,
-                offset,
+                (offset[0], offset[1] + rise / point),
                 textcoords="offset points",
-                ha="right" if on_left else "left",
+                ha=side,
                 va="center",
-                arrowprops=arrow if distance > _DISTANCES[0] else None,
+                arrowprops=arrow if led else None,
                 parse_math=False,
             )
             placed.append(box)

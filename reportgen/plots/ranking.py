@@ -19,7 +19,7 @@ Named = list[tuple[str, Curve]]
 """Curves with their names. Those that most deserve naming come first."""
 
 _NAMED_IN_A_CROWD = 4
-_STEPS = {"drawstyle": "steps-pre"}
+_STEPS = "steps-pre"
 """Precision as average precision sums it. Straight lines would flatter tied scores."""
 
 
@@ -27,14 +27,13 @@ def roc(ax: Axes, results: Results) -> None:
     """With more than two classes, a curve for each against the rest."""
     model = results.models[0]
     if not (model.ranking and (curve := model.ranking.roc)):
-        legend(ax, [*_overlay(ax, class_curves(results), "classes"), _roc_axes(ax)])
+        legend(ax, handles=[*_overlay(ax, class_curves(results), "classes"), _roc_axes(ax)])
         return
     no_skill = _roc_axes(ax)
     if curve.low and curve.high:
         ax.fill_between(curve.x, curve.low, curve.high, **BAND)
     ax.plot(curve.x, floats(curve.y), **MAIN)
-    dot_thresholds(ax, places(model, "fpr", "recall"))
-    _legend_ending_in(ax, no_skill)
+    legend(ax, handles=[*dot_thresholds(ax, places(model, "fpr", "recall")), no_skill])
 
 
 def precision_recall(ax: Axes, results: Results) -> None:
@@ -43,9 +42,8 @@ def precision_recall(ax: Axes, results: Results) -> None:
     curve = model.ranking.precision_recall
     marked = places(model, "recall", "precision")
     no_skill = _precision_axes(ax, results, [*curve.y, *(precision for _, precision in marked)])
-    ax.plot(curve.x, floats(curve.y), **MAIN | _STEPS)
-    dot_thresholds(ax, marked)
-    _legend_ending_in(ax, no_skill)
+    ax.plot(curve.x, floats(curve.y), drawstyle=_STEPS, **MAIN)
+    legend(ax, handles=[*dot_thresholds(ax, marked), no_skill])
 
 
 def gains(ax: Axes, results: Results) -> None:
@@ -67,23 +65,25 @@ def roc_folds(ax: Axes, results: Results) -> None:
     assert model.cv
     handles = []
     if model.ranking and (tested := model.ranking.roc):
-        handles = ax.plot(tested.x, floats(tested.y), label=test_name(results), zorder=3, **MAIN)
+        handles = ax.plot(
+            tested.x, floats(tested.y), label=name_of_test_rows(results), zorder=3, **MAIN
+        )
     for curve in (fold.roc for fold in model.cv.folds if fold.roc):
         [line] = ax.plot(curve.x, floats(curve.y), label="Each fold", **FAINT)
-    legend(ax, [*handles, line, _roc_axes(ax)])
+    legend(ax, handles=[*handles, line, _roc_axes(ax)])
 
 
 def models_roc(ax: Axes, results: Results) -> None:
-    legend(ax, [*_overlay(ax, model_curves(results, "roc"), "models"), _roc_axes(ax)])
+    legend(ax, handles=[*_overlay(ax, model_curves(results, "roc"), "models"), _roc_axes(ax)])
 
 
 def models_precision_recall(ax: Axes, results: Results) -> None:
     curves = model_curves(results, "precision_recall")
     no_skill = _precision_axes(ax, results, (each for _, curve in curves for each in curve.y))
-    legend(ax, [*_overlay(ax, curves, "models", **_STEPS), no_skill])
+    legend(ax, handles=[*_overlay(ax, curves, "models", _STEPS), no_skill])
 
 
-def test_name(results: Results) -> str:
+def name_of_test_rows(results: Results) -> str:
     return "Test table" if results.split.method == "table" else "Hold-out"
 
 
@@ -125,16 +125,12 @@ def _precision_axes(ax: Axes, results: Results, precisions: Iterable[float | Non
     return ax.axhline(prevalence, label="No skill", **REFERENCE)
 
 
-def _legend_ending_in(ax: Axes, last: Line2D) -> None:
-    legend(ax, sorted(ax.get_legend_handles_labels()[0], key=lambda handle: handle is last))
-
-
-def _overlay(ax: Axes, curves: Named, plural: str, **style: str) -> Sequence[Line2D]:
+def _overlay(ax: Axes, curves: Named, plural: str, drawstyle: str = "default") -> Sequence[Line2D]:
     """Draw a few curves in colour and the rest faint behind them. Returns the legend's lines."""
     named = len(curves) if len(curves) <= len(SERIES) else _NAMED_IN_A_CROWD
     lines: list[Line2D] = []
     for index, (name, curve) in reversed(list(enumerate(curves))):
         look = SERIES[index] if index < named else FAINT
         label = name if index < named else f"{len(curves) - named} more {plural}"
-        lines += ax.plot(curve.x, floats(curve.y), label=label, **look | style)
+        lines += ax.plot(curve.x, floats(curve.y), label=label, drawstyle=drawstyle, **look)
     return lines[::-1][: named + 1]

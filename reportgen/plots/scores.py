@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.plots.axes import QUARTERS, ROUND_STEPS, floats, legend, segments, set_y_scale
 from reportgen.plots.style import BLUE, ORANGE, SERIES, Style
-from reportgen.plots.text import number, widest
+from reportgen.plots.text import number
 from reportgen.plots.thresholds import marks, rule_thresholds
 from reportgen.results.audit import Results
 from reportgen.results.performance import ModelResults
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _RATES = {"recall": "Recall", "specificity": "Specificity", "precision": "Precision"}
 _SCORES = {"probability": "Predicted probability", "lower": "Score (low means positive)"}
 _BETWEEN_BARS: Style = {"color": "white", "linewidth": 0.5}
-_HEADROOM = 1.3
 _LARGEST = 1e300
 """matplotlib's own arithmetic overflows on an axis that nears the largest float."""
 
@@ -51,7 +50,7 @@ def distribution(ax: Axes, results: Results) -> None:
     ax.locator_params(axis="y", nbins=7, steps=ROUND_STEPS)
     ax.yaxis.set_major_formatter(lambda share, _: f"{number(round(abs(100 * share), 9))}%")
     _score_axis(ax, _SCORES.get(model.info.score_kind or "", "Score"), bins.edges, model)
-    legend(ax, bars, _HEADROOM)
+    legend(ax, handles=bars)
 
 
 def rates(ax: Axes, results: Results) -> None:
@@ -63,7 +62,7 @@ def rates(ax: Axes, results: Results) -> None:
             ax.plot(curves[key].x, floats(curves[key].y), label=label, zorder=3, **style)
     set_y_scale(ax, "Rate", QUARTERS)
     _score_axis(ax, "Threshold", (at for curve in curves.values() for at in curve.x), model)
-    legend(ax, headroom=_HEADROOM)
+    legend(ax)
 
 
 def fit_an_axis(model: ModelResults) -> bool:
@@ -81,12 +80,7 @@ def _score_axis(ax: Axes, label: str, scores: Iterable[float], model: ModelResul
     if high - low <= 1e-11 * abs(high):
         low, high = (0, 1) if 0 <= low <= 1 else (low - abs(low) / 10, high + abs(high) / 10)
     ax.set(xlabel=label, xlim=(low, high))
-
-    def written(score: float, _: object = None) -> str:
-        return number(score if abs(score) > 1e-9 * (high - low) else 0)
-
-    ax.xaxis.set_major_formatter(written)
+    dust = 1e-9 * (high - low)
+    ax.xaxis.set_major_formatter(lambda score, _: number(score if abs(score) > dust else 0))
     ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS)
-    if widest(map(written, ax.get_xticks())) > 4:
-        ax.locator_params(axis="x", nbins=3)
     rule_thresholds(ax, model)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from reportgen.plots.axes import (
-    ROUND_STEPS,
     as_percent,
     floats,
     legend,
@@ -43,8 +42,7 @@ def slices(axes: Sequence[Axes], results: Results, index: int) -> None:
     names = shortened([part.value for part in shown], 15)
     counts = [number(part.rows) for part in shown]
     name_rows(axes[0], names, counts, (column, "Rows"))
-    handles = {each.get_label(): each for ax in axes for each in ax.get_legend_handles_labels()[0]}
-    legend(axes[0], list(handles.values()), headroom=1.5, panels=len(axes))
+    legend(*axes, outside=True)
 
 
 def metrics(results: Results, index: int) -> list[str]:
@@ -73,10 +71,9 @@ def _shown(results: Results, index: int) -> list[Slice]:
 def _panel(ax: Axes, shown: list[Slice], key: str, overall: float | None) -> None:
     estimates = [part.figures.get(key, Estimate()) for part in shown]
     ends = [end for each in estimates for end in (each.low, each.value, each.high)]
-    ticks = round_ticks([*ends, overall])
+    ticks = round_ticks([*ends, overall], 4)
     left, right = ticks[0], ticks[-1]
-    ax.set(xlim=(left, right), ylim=(len(shown) - 0.5, -0.5), yticks=[])
-    ax.locator_params(axis="x", steps=ROUND_STEPS)
+    ax.set(xlim=(left, right), xticks=ticks, ylim=(len(shown) - 0.5, -0.5), yticks=[])
     ax.grid(False, axis="y")
     segments(ax, [(left, right)] * len(shown), [(row, row) for row in range(len(shown))], GRID)
     for small, label, dot, whisker in _KINDS:

@@ -41,6 +41,7 @@ SETTINGS: dict[Any, Any] = {
     "font.size": 8,
     "font.sans-serif": ["Source Sans 3", "Helvetica Neue", "Arial"],
     "text.color": INK,
+    "text.parse_math": False,
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
     "axes.facecolor": "none",

@@ -11,10 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from reportgen.plots.layout import lay_out, report_style
-from reportgen.plots.text import needs_shaping
+from reportgen.plots.text import BEFORE_ANCHOR, needs_shaping
 
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-_BEFORE_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def _saved(figure: Figure) -> str:
 def _label(figure: Figure, text: Text) -> Label:
     # An annotation's own extent would include its leader.
     box = Text.get_window_extent(text).transformed(figure.transFigure.inverted())
-    before = _BEFORE_ANCHOR[text.get_horizontalalignment()]
+    before = BEFORE_ANCHOR[text.get_horizontalalignment()]
     x, y = float(box.x0 + before * box.width), float(1 - box.y0 - box.height / 2)
     size = float(text.get_fontsize())
     return Label(text.get_text(), x, y, before, size, to_hex(text.get_color()))

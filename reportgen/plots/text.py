@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate, dropwhile, takewhile
 
+BEFORE_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
+"""The share of a text that comes before the point that it is aligned on."""
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 

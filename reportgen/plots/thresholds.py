@@ -15,9 +15,10 @@ from reportgen.results.performance import ModelResults
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
-_OPERATING_DOT = dots(ORANGE, 5.6, "D") | {"label": "Operating point", "zorder": 4}
-_OTHER_DOT = dots(INK, 5.2, hollow=True) | {"label": "Other threshold", "zorder": 3}
+_OPERATING_DOT: Style = dots(ORANGE, 5.6, "D") | {"label": "Operating point", "zorder": 4}
+_OTHER_DOT: Style = dots(INK, 5.2, hollow=True) | {"label": "Other threshold", "zorder": 3}
 _OPERATING_RULE: Style = {"color": INK, "linewidth": 0.8}
 _OTHER_RULE: Style = {"color": MUTED, "linewidth": 0.6, "dashes": (2, 2)}
 _MOST_OTHERS = 6
@@ -61,13 +62,15 @@ def places(model: ModelResults, x: str, y: str) -> dict[tuple[float, float], lis
     return found
 
 
-def dot_thresholds(ax: Axes, marked: dict[tuple[float, float], list[Mark]]) -> None:
-    """Mark each place on a curve. Thresholds that coincide share a label."""
+def dot_thresholds(ax: Axes, marked: dict[tuple[float, float], list[Mark]]) -> list[Line2D]:
+    """Mark each place on a curve, and return the dots. Thresholds that coincide share a label."""
+    lines = []
     for operating, style in ((True, _OPERATING_DOT), (False, _OTHER_DOT)):
         if these := [place for place, here in marked.items() if here[0].operating == operating]:
-            ax.plot(*zip(*these, strict=True), **style)
+            lines += ax.plot(*zip(*these, strict=True), **style)
     labels = [(place, _shared_label(here)) for place, here in marked.items()]
     label_points(ax, [(place, label) for place, label in labels if label])
+    return lines
 
 
 def rule_thresholds(ax: Axes, model: ModelResults) -> None:

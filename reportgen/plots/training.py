@@ -14,7 +14,7 @@ from reportgen.plots.axes import (
     segments,
     set_y_scale,
 )
-from reportgen.plots.ranking import test_name
+from reportgen.plots.ranking import name_of_test_rows
 from reportgen.plots.style import BAND, HEIGHT, MAIN, REFERENCE, SECOND, THIN, dots
 from reportgen.plots.text import shortened
 from reportgen.results.audit import Results
@@ -46,15 +46,14 @@ def folds(axes: Sequence[Axes], results: Results) -> None:
         if mean.low is not None and mean.high is not None:
             ax.axhspan(mean.low, mean.high, label="95% interval of the mean", **BAND)
         if tested is not None:
-            ax.axhline(tested, label=test_name(results), **SECOND)
+            ax.axhline(tested, label=name_of_test_rows(results), **SECOND)
         ax.set(xlabel="Fold", xlim=(0.5, len(order) + 0.5))
         bins = 12 if len(order) <= 12 else 8
         ax.locator_params(axis="x", nbins=bins, steps=ROUND_STEPS, integer=True)
         metric = results.glossary[key]
         ticks = round_ticks([*values, mean.low, mean.high, tested])
         set_y_scale(ax, metric.label, ticks, metric.unit == "percent")
-    handles = {each.get_label(): each for ax in axes for each in ax.get_legend_handles_labels()[0]}
-    legend(axes[0], list(handles.values()), panels=len(axes))
+    legend(*axes)
 
 
 def fold_metrics(results: Results) -> list[str]:
@@ -77,7 +76,7 @@ def learning_curve(ax: Axes, results: Results) -> None:
         ax.plot(rows, floats(values), label=label, **style)
         ax.plot(rows, floats(values), **dots(style["color"], 4.5))
     ax.set(xlabel="Rows learnt from", xlim=(0, 1.03 * max(rows)))
-    ax.locator_params(axis="x", nbins=5 if max(rows) < 1e5 else 3, steps=ROUND_STEPS, integer=True)
+    ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS, integer=True)
     ax.xaxis.set_major_formatter("{x:,.0f}")
     metric = results.glossary[features.metric]
     set_y_scale(ax, metric.label, round_ticks([*held_out, *training]), metric.unit == "percent")
@@ -93,10 +92,10 @@ def importance(ax: Axes, results: Results) -> None:
     ax.plot([feature.mean for feature in shown], rows, label="Mean", zorder=3, **dots())
     ranges = [(feature.least, feature.most) for feature in shown]
     segments(ax, ranges, zip(rows, rows, strict=True), THIN | {"label": "Range over the shuffles"})
-    name_rows(ax, shortened([feature.feature for feature in shown], 13))
+    name_rows(ax, shortened([feature.feature for feature in shown], 13.5))
     label = results.glossary[features.metric].label
     ax.set_xlabel(f"Fall in {label if label[:2].isupper() else label.lower()} when shuffled")
-    ax.locator_params(axis="x", nbins=4, steps=ROUND_STEPS)
+    ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS)
     legend(ax)
 
 

@@ -8,7 +8,7 @@ from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.plots.axes import floats, legend, round_ticks, set_y_scale
-from reportgen.plots.style import BAND, BLUE, INK, RED, REFERENCE, dots
+from reportgen.plots.style import BAND, BLUE, INK, RED, dots
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.history import Run
@@ -40,7 +40,7 @@ def trend(ax: Axes, data: Trend) -> None:
 
     ax.fill_between(*_band(estimates), label="95% interval", **BAND)
     if level is not None:
-        ax.axhline(level, label="Baseline", **REFERENCE | {"color": INK})
+        ax.axhline(level, label="Baseline", color=INK, linewidth=0.8, dashes=(3, 2.5))
     ax.plot(values, color=BLUE, linewidth=0.6 if crowded else 1.1)
     if not crowded:
         ax.plot(values, **dots(size=3.4))
