@@ -10,13 +10,13 @@ from typing import Any, Self, cast
 import pandas as pd
 
 from reportgen import pipeline, plots
-from reportgen.configure import gather, validated
-from reportgen.publish import publish, warn_of_rows_left, write_again
-from reportgen.render.documents import make_documents
-from reportgen.render.metrics import COLUMNS, metric_rows
+from reportgen.documents.formats import make_documents
+from reportgen.documents.metrics_csv import COLUMNS, metric_rows
 from reportgen.results import audit as stored
-from reportgen.results.storage import read_results
-from reportgen.settings import Rendering
+from reportgen.settings.gather import gather, validated
+from reportgen.settings.model import Rendering
+from reportgen.store.publish import publish, warn_of_rows_left, write_again
+from reportgen.store.results_file import read_results
 
 PathLike = str | os.PathLike[str]
 

@@ -2,34 +2,34 @@
 
 from datetime import UTC, datetime
 
-from reportgen import provenance
-from reportgen.about import read_about
-from reportgen.conditions import parse_gate, refusal
-from reportgen.data.load import load
-from reportgen.data.source import input_files
+from reportgen.checks.run import check_accepted
+from reportgen.dataset.load import load
+from reportgen.documents.formats import file_names, predictions_csv
+from reportgen.documents.templating import check_template
+from reportgen.evaluation import provenance
+from reportgen.evaluation.about import read_about
 from reportgen.evaluation.evaluate import evaluate
-from reportgen.evaluation.gate_plan import check_spelling
 from reportgen.evaluation.per_row import per_row
 from reportgen.evaluation.plan import check_gates, make_plan
+from reportgen.gates.planning import check_spelling
+from reportgen.gates.syntax import parse_gate, refusal
+from reportgen.gates.verdict import conclude
 from reportgen.models.expected import expected_model
-from reportgen.models.trial import open_saved, run_trial
-from reportgen.output import check_folder
+from reportgen.models.experiment import open_saved, run_experiment
 from reportgen.probes.probe import probe
 from reportgen.progress import Progress, silent
-from reportgen.render.documents import file_names, predictions_csv
-from reportgen.render.templating import check_template
 from reportgen.results.audit import Results
-from reportgen.results.storage import RESULTS_FILE, read_results
-from reportgen.review.findings import check_accepted
-from reportgen.review.verdict import conclude
-from reportgen.settings import Settings
+from reportgen.settings.model import Settings
+from reportgen.sources.locations import input_files
+from reportgen.store.folder import check_folder
+from reportgen.store.results_file import RESULTS_FILE, read_results
 
 
 def check_output(settings: Settings, to_out: bool = True) -> None:
     """Refuse, before any work, a folder that cannot be used."""
     check_template(settings.template)
     if settings.history is not None:
-        from reportgen.history import check_history
+        from reportgen.store.history import check_history
 
         check_history(settings.history, settings.out if to_out else None)
     if to_out:
@@ -55,7 +55,7 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
     now = datetime.now(UTC).replace(microsecond=0)
     results, predictions = measure_with_rows(settings, now, progress)
     if earlier is not None:
-        from reportgen.review.baseline import compared_with
+        from reportgen.gates.baseline import compared_with
 
         results = compared_with(results, earlier)
     return results, predictions
@@ -86,17 +86,17 @@ def measure_with_rows(
     if plan.gates:
         check_gates(plan, expected_model(dataset, settings, saved), settings)
 
-    trial = run_trial(dataset, settings, saved, progress)
+    experiment = run_experiment(dataset, settings, saved, progress)
     # Some models show only when fitted what kind of scores they give.
-    check_gates(plan, trial.candidates[0].info, settings)
+    check_gates(plan, experiment.outputs[0].info, settings)
 
-    record = provenance.record(settings, dataset.summary, [c.info for c in trial.candidates], now)
-    results = evaluate(dataset, trial, plan, settings, record, progress)
+    record = provenance.record(settings, dataset.summary, [c.info for c in experiment.outputs], now)
+    results = evaluate(dataset, experiment, plan, settings, record, progress)
 
     progress("Checking", 0, 1)
-    probes = probe(dataset, plan, trial, results)
+    probes = probe(dataset, plan, experiment, results)
     results = conclude(results.model_copy(update={"probes": probes, "about": about}))
 
     if "predictions" not in settings.formats:
         return results, None
-    return results, predictions_csv(per_row(dataset, trial, results))
+    return results, predictions_csv(per_row(dataset, experiment, results))

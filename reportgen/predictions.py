@@ -62,7 +62,7 @@ class FoldPredictions:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ModelOutput:
     """All that one model said."""
 
     info: ModelInfo
@@ -75,11 +75,11 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Experiment:
     """Every model's answers for the same test rows. The first is the one under audit."""
 
     split: Split
     train_rows: Codes | None
-    candidates: tuple[Candidate, ...]
-    yardstick: Predictions | None = None
+    outputs: tuple[ModelOutput, ...]
+    simple_model: Predictions | None = None
     """The logistic preset's answers, fitted only if the first model may be overfitted."""

@@ -9,9 +9,9 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from reportgen.configure import gather
 from reportgen.pipeline import measure
-from reportgen.publish import publish
+from reportgen.settings.gather import gather
+from reportgen.store.publish import publish
 
 FIRST_NIGHT = datetime(2026, 9, 1, 2, tzinfo=UTC)
 MONTH = (

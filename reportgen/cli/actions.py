@@ -10,13 +10,13 @@ from typing import Any
 import typer
 
 from reportgen.cli.terminal import print_failure, print_summary, print_unguarded, progress_bar
-from reportgen.configure import gather, validated
+from reportgen.documents.images import warm_up
 from reportgen.errors import InputError
 from reportgen.progress import Progress
-from reportgen.publish import publish, warn_of_rows_left, write_again
-from reportgen.render.images import warm_up
-from reportgen.results.storage import RESULTS_FILE, read_results
-from reportgen.settings import MODEL_SUFFIXES, Rendering
+from reportgen.settings.gather import gather, validated
+from reportgen.settings.model import MODEL_SUFFIXES, Rendering
+from reportgen.store.publish import publish, warn_of_rows_left, write_again
+from reportgen.store.results_file import RESULTS_FILE, read_results
 
 GATE_FAILED = 3
 EXAMPLE_FILES = ("audit.toml", "diabetes.csv", "README.md")

@@ -1,4 +1,4 @@
-"""What the terminal shows: progress while the work runs, then the headline figures."""
+"""What the terminal shows: progress while the work runs, then the headline metrics."""
 
 import logging
 import math
@@ -83,7 +83,7 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
         lines += [*(f"Skipped in the history: {s.id}, as {s.reason}" for s in skipped), ""]
     if others := [gate for gate in results.gates if gate.status != "failed"]:
         lines += [*map(_gate_line, others), ""]
-    # Figures are many, so their folder stands for them.
+    # Metrics are many, so their folder stands for them.
     places = dict.fromkeys(path.parent if path.suffix == ".svg" else path for path in paths)
     print(harmless([*lines, *(f"Wrote {place}" for place in places)]), flush=True)
 

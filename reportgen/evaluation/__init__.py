@@ -1,1 +1,1 @@
-"""Turn a dataset and a trial into the figures of the results."""
+"""Turn a dataset and an experiment into the metrics of the results."""

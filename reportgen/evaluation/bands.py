@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from reportgen import limits
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.predictions import Codes, Floats
+from reportgen.settings import limits
 
 MOST_VALUES = 20
 BANDS = 5

@@ -3,34 +3,34 @@
 import numpy as np
 
 from reportgen.predictions import NO_ANSWER
-from reportgen.results.estimate import Figures
+from reportgen.results.estimate import Estimates
 from reportgen.results.performance import Cell, ClassResults
 from reportgen.stats import curves
 from reportgen.stats.confusion import Confusion
-from reportgen.stats.judged import Judged
+from reportgen.stats.tallied import Tallied
 
 MOST_CURVES = 40
 MOST_CELLS = 4_000
 
 
-def class_results(judged: Judged, per_class: tuple[Figures, ...]) -> tuple[ClassResults, ...]:
-    """Each class's figures. With very many classes, only the weakest keep their ROC curve."""
+def class_results(tallied: Tallied, per_class: tuple[Estimates, ...]) -> tuple[ClassResults, ...]:
+    """Each class's metrics. With very many classes, only the weakest keep their ROC curve."""
     areas = {
         index: area
-        for index, figures in enumerate(per_class)
-        if "roc_auc" in figures and (area := figures["roc_auc"].value) is not None
+        for index, estimates in enumerate(per_class)
+        if "roc_auc" in estimates and (area := estimates["roc_auc"].value) is not None
     }
     drawn = sorted(areas, key=areas.__getitem__)[:MOST_CURVES]
     points = curves.POINTS if len(drawn) <= 8 else 50
     rocs = {
         index: curves.roc(table, points)
         for index in drawn
-        if (table := judged.against_rest(index).table) is not None
+        if (table := tallied.against_rest(index).table) is not None
     }
-    rows = judged.sample.by_class.rows
+    rows = tallied.sample.by_class.rows
     return tuple(
-        ClassResults(rows=round(rows[index]), figures=figures, roc=rocs.get(index))
-        for index, figures in enumerate(per_class)
+        ClassResults(rows=round(rows[index]), figures=estimates, roc=rocs.get(index))
+        for index, estimates in enumerate(per_class)
     )
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.evaluation.plan import Plan
-from reportgen.predictions import NO_ANSWER, Candidate, Codes, Floats, Predictions
+from reportgen.predictions import NO_ANSWER, Codes, Floats, ModelOutput, Predictions
 from reportgen.results.performance import Choice, OperatingPoint
-from reportgen.stats.choice import Rule, choose, cross_fit, deal
-from reportgen.stats.judged import judge
+from reportgen.stats.choice import ThresholdRule, assign_parts, choose, cross_fit
 from reportgen.stats.measure import measure
-from reportgen.stats.table import ScoreTable, sort_scores
+from reportgen.stats.score_table import ScoreTable, sort_scores
+from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
 
 
@@ -29,7 +29,7 @@ class TestRows:
 
 
 @dataclass(frozen=True)
-class Decided:
+class Decisions:
     point: OperatingPoint | None
     decisions: Codes | None
     choice: Choice | None = None
@@ -54,21 +54,21 @@ def flagged(predictions: Predictions, threshold: Floats | float) -> Codes:
     return decisions
 
 
-def test_rows(candidates: tuple[Candidate, ...], plan: Plan) -> TestRows:
+def test_rows(outputs: tuple[ModelOutput, ...], plan: Plan) -> TestRows:
     """The test rows, dealt into parts if a threshold has to be chosen on them."""
-    _check_thresholds(candidates, plan)
-    sample = plan.sample.take(candidates[0].test.rows)
-    unfitted = [c.test for c in candidates if c.out_of_fold is None and c.test.scores is not None]
+    _check_thresholds(outputs, plan)
+    sample = plan.sample.take(outputs[0].test.rows)
+    unfitted = [c.test for c in outputs if c.out_of_fold is None and c.test.scores is not None]
     if plan.rule is None or not unfitted:
         return TestRows(sample)
-    places, count, part = deal(sample, [test.oriented for test in unfitted], plan.seed)
+    places, count, part = assign_parts(sample, [test.oriented for test in unfitted], plan.seed)
     return TestRows(replace(sample.take(places), count=count), places, part)
 
 
-def plan_for(candidate: Candidate, first: Candidate, plan: Plan) -> Plan:
+def plan_for(output: ModelOutput, first: ModelOutput, plan: Plan) -> Plan:
     """Thresholds are meant for the first model, and reach another only if its scale is alike."""
-    test = candidate.test
-    if candidate is first or test.scores is None or not plan.thresholds:
+    test = output.test
+    if output is first or test.scores is None or not plan.thresholds:
         return plan
     alike = test.kind == first.test.kind and (
         test.kind == "probability" or test.scores.min() <= plan.thresholds[0] <= test.scores.max()
@@ -76,15 +76,15 @@ def plan_for(candidate: Candidate, first: Candidate, plan: Plan) -> Plan:
     return plan if alike else replace(plan, thresholds=())
 
 
-def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
+def choose_operating_point(output: ModelOutput, rows: TestRows, plan: Plan) -> Decisions:
     """The operating point of one model, and its decisions on the test rows."""
-    test = rows.of(candidate.test)
-    point = _default_point(candidate, plan)
+    test = rows.of(output.test)
+    point = _default_point(output, plan)
     default = decide(test, point)
     if plan.rule is None or test.scores is None:
-        return Decided(point, default)
+        return Decisions(point, default)
 
-    tuning = candidate.out_of_fold
+    tuning = output.out_of_fold
     sample = rows.sample if tuning is None else plan.sample.take(tuning.rows)
     table = _table(sample, tuning or test)
     best, met = choose(table.scores, table.weight, plan.rule)
@@ -92,13 +92,15 @@ def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
     decisions, by_part = decide(test, chosen), np.empty(0)
     unscored, apparent = replace(test, scores=None), None
     if tuning is None and rows.part is not None:
-        apparent = measure(judge(rows.sample, unscored, decisions, chosen.threshold)).overall
+        apparent = measure(
+            tally_predictions(rows.sample, unscored, decisions, chosen.threshold)
+        ).overall
         by_part = cross_fit(sample, table, rows.part, plan.rule)
         decisions = flagged(test, by_part[rows.part])
     default_figures = None
     if point is not None:
-        judged = judge(rows.sample, unscored, default, point.threshold, plan.seed)
-        default_figures = measure(judged).overall
+        tallied = tally_predictions(rows.sample, unscored, default, point.threshold, plan.seed)
+        default_figures = measure(tallied).overall
     choice = Choice(
         rule=plan.rule_text,
         goal=plan.rule.goal,
@@ -111,21 +113,23 @@ def settle(candidate: Candidate, rows: TestRows, plan: Plan) -> Decided:
         default=default_figures,
         apparent=apparent,
     )
-    return Decided(chosen, decisions, choice)
+    return Decisions(chosen, decisions, choice)
 
 
-def chosen_across_folds(sample: Sample, pooled: Predictions, fold: Codes, rule: Rule) -> Codes:
+def chosen_across_folds(
+    sample: Sample, pooled: Predictions, fold: Codes, rule: ThresholdRule
+) -> Codes:
     """Decisions for out-of-fold predictions, each fold at the threshold that the others pick."""
     by_fold = cross_fit(sample, _table(sample, pooled), fold, rule)
     return (pooled.oriented >= by_fold[fold]).view(np.int8)
 
 
 def _table(sample: Sample, predictions: Predictions) -> ScoreTable:
-    return sort_scores(sample.tally, sample.truth, predictions.oriented)
+    return sort_scores(sample.tally, sample.y_true, predictions.oriented)
 
 
-def _default_point(candidate: Candidate, plan: Plan) -> OperatingPoint | None:
-    test = candidate.test
+def _default_point(output: ModelOutput, plan: Plan) -> OperatingPoint | None:
+    test = output.test
     if plan.thresholds and test.scores is not None:
         return OperatingPoint(source="threshold", threshold=plan.thresholds[0])
     two_class_probabilities = test.kind == "probability" and plan.sample.classes == 2
@@ -133,7 +137,7 @@ def _default_point(candidate: Candidate, plan: Plan) -> OperatingPoint | None:
     if test.labels is not None:
         as_half = two_class_probabilities and np.array_equal(test.labels, test.oriented >= 0.5)
         return OperatingPoint(
-            source="prediction" if candidate.info.origin == "given" else "predict",
+            source="prediction" if output.info.origin == "given" else "predict",
             threshold=0.5 if as_half else None,
         )
     if plan.sample.classes > 2:
@@ -141,8 +145,8 @@ def _default_point(candidate: Candidate, plan: Plan) -> OperatingPoint | None:
     return half if two_class_probabilities else None
 
 
-def _check_thresholds(candidates: tuple[Candidate, ...], plan: Plan) -> None:
-    first = candidates[0]
+def _check_thresholds(outputs: tuple[ModelOutput, ...], plan: Plan) -> None:
+    first = outputs[0]
     if first.test.scores is None and (plan.thresholds or plan.rule):
         flag = "--threshold" if plan.thresholds else "--choose-threshold"
         raise InputError(

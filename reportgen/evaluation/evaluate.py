@@ -1,41 +1,41 @@
-"""From a trial to the results, short of findings."""
+"""From an experiment to the results, short of findings."""
 
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.evaluation.comparison import compare
-from reportgen.evaluation.decisions import plan_for, settle, test_rows
+from reportgen.evaluation.decisions import choose_operating_point, plan_for, test_rows
 from reportgen.evaluation.fingerprint import fingerprint
-from reportgen.evaluation.glossary import glossary, headline
 from reportgen.evaluation.performance import assess
 from reportgen.evaluation.plan import Plan
-from reportgen.evaluation.readings import read_figure, split_readings
 from reportgen.evaluation.slices import break_down
-from reportgen.predictions import Trial
+from reportgen.gates.readings import read_figure, split_readings
+from reportgen.predictions import Experiment
 from reportgen.progress import Progress
 from reportgen.results.audit import Provenance, Results
 from reportgen.results.lookup import base_metric
-from reportgen.settings import Settings
+from reportgen.settings.model import Settings
+from reportgen.stats.glossary import glossary, headline
 
 
 def evaluate(
     dataset: Dataset,
-    trial: Trial,
+    experiment: Experiment,
     plan: Plan,
     settings: Settings,
     provenance: Provenance,
     progress: Progress,
 ) -> Results:
-    rows = test_rows(trial.candidates, plan)
-    entrants = []
-    for done, candidate in enumerate(trial.candidates):
-        progress("Measuring", done, len(trial.candidates))
-        own = plan_for(candidate, trial.candidates[0], plan)
-        decided = settle(candidate, rows, own)
-        results = assess(candidate, rows, decided, own)
-        entrants.append((results, rows.of(candidate.test), decided.decisions))
+    rows = test_rows(experiment.outputs, plan)
+    evaluated = []
+    for done, output in enumerate(experiment.outputs):
+        progress("Measuring", done, len(experiment.outputs))
+        own = plan_for(output, experiment.outputs[0], plan)
+        decided = choose_operating_point(output, rows, own)
+        results = assess(output, rows, decided, own)
+        evaluated.append((results, rows.of(output.test), decided.decisions))
 
-    (first, test, decisions), *others = entrants
+    (first, test, decisions), *others = evaluated
     slices = break_down(plan.cuts, rows.sample, test, decisions, plan.seed)
-    comparisons = compare(rows.sample, entrants[0], others)
+    comparisons = compare(rows.sample, evaluated[0], others)
     models = (
         first.model_copy(update={"slices": slices}),
         *(
@@ -47,7 +47,7 @@ def evaluate(
         title=settings.title or f"Model audit: {first.info.name}",
         paper=settings.paper,
         data=dataset.summary,
-        split=trial.split,
+        split=experiment.split,
         test_shares=tuple(rows.sample.shares),
         test_effective_rows=rows.sample.effective_rows,
         test_entities=rows.sample.class_entities,
@@ -58,12 +58,12 @@ def evaluate(
         fingerprint=fingerprint(dataset, rows.sample, test),
         provenance=provenance,
     )
-    audited = trial.candidates[0]
+    audited = experiment.outputs[0]
     readings = {
-        figure.name: dict(
-            read_figure(figure, scope, audit, audited, rows.sample, test, decisions, plan)
+        estimate.name: dict(
+            read_figure(estimate, scope, audit, audited, rows.sample, test, decisions, plan)
         )
-        for figure, scope in plan.gated_figures.items()
+        for estimate, scope in plan.gated_figures.items()
     }
     shown, withheld = split_readings(readings, plan.gated_figures, slices)
     return audit.model_copy(update={"readings": shown, "withheld_readings": withheld})

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.fingerprint import QUANTILES, Fingerprint
 from reportgen.stats.tally import Sample
@@ -23,11 +23,11 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 def fingerprint(dataset: Dataset, sample: Sample, test: Predictions) -> Fingerprint:
     """`sample` holds the rows of `test`."""
     classes = _of_text(each.label for each in dataset.summary.classes)
-    truth = classes[sample.truth]
+    y_true = classes[sample.y_true]
     if sample.count is not None:
-        truth = _mixed(truth, [_of_numbers(sample.count)])
-    changes = np.count_nonzero(sample.truth[1:] != sample.truth[:-1])
-    sequence = [np.arange(len(truth), dtype=np.uint64)]
+        y_true = _mixed(y_true, [_of_numbers(sample.count)])
+    changes = np.count_nonzero(sample.y_true[1:] != sample.y_true[:-1])
+    sequence = [np.arange(len(y_true), dtype=np.uint64)]
     columns = list(_identifying(dataset, test.rows))
     shuffled = changes > 2 * sample.classes
     ids = None if dataset.ids is None else dataset.ids.hashes[test.rows]
@@ -35,10 +35,10 @@ def fingerprint(dataset: Dataset, sample: Sample, test: Predictions) -> Fingerpr
     if ids is not None and not shuffled and (np.diff(ids) == 1).all():
         ids = None
     return Fingerprint(
-        labels=_digest(truth, sequence) if shuffled else None,
-        ids=None if ids is None else _digest(truth, [ids]),
-        rows=_digest(truth, columns) if columns else None,
-        predictions=_digest(truth, _answers(sample, test, classes)),
+        labels=_digest(y_true, sequence) if shuffled else None,
+        ids=None if ids is None else _digest(y_true, [ids]),
+        rows=_digest(y_true, columns) if columns else None,
+        predictions=_digest(y_true, _answers(sample, test, classes)),
         score_quantiles=() if test.scores is None else _quantiles(sample, test.scores),
     )
 
@@ -92,9 +92,9 @@ def _mixed(start: Words, columns: Iterable[Words]) -> Words:
     return state
 
 
-def _digest(truth: Words, columns: Iterable[Words]) -> str:
+def _digest(y_true: Words, columns: Iterable[Words]) -> str:
     """The sum of a hash per row, which no reordering changes."""
-    return f"{int(_mixed(truth, columns).sum()):016x}"
+    return f"{int(_mixed(y_true, columns).sum()):016x}"
 
 
 def _quantiles(sample: Sample, scores: Floats) -> tuple[float, ...]:

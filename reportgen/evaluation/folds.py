@@ -1,4 +1,4 @@
-"""Cross-validation: every fold's figures, their spread and their mean."""
+"""Cross-validation: every fold's metrics, their spread and their mean."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -9,13 +9,13 @@ import numpy as np
 from reportgen.evaluation.decisions import chosen_across_folds, decide
 from reportgen.evaluation.plan import Plan
 from reportgen.predictions import Codes, FoldPredictions, Predictions
-from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import CrossValidation, Fold, OperatingPoint, Spread
 from reportgen.stats import curves
-from reportgen.stats.intervals import estimate, over_folds, undefined
-from reportgen.stats.judged import judge
+from reportgen.stats.intervals import over_folds, undefined, with_interval
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
+from reportgen.stats.tallied import tally_predictions
 
 MOST_CURVES = 20
 # A count depends on the fold's size, so its mean over folds says nothing.
@@ -31,12 +31,12 @@ def cross_validate(
     decisions = [each for folds in repeats for each in _decisions(folds, point, plan)]
     threshold = None if point is None or point.source == "chosen" else point.threshold
 
-    folds, figures, one_class = [], [], []
+    folds, estimates, one_class = [], [], []
     class_sizes = np.zeros(plan.sample.classes)
     for fold, decided in zip(held_out, decisions, strict=True):
         sample = plan.sample.take(fold.predictions.rows)
-        judged = judge(sample, fold.predictions, decided, threshold)
-        figures.append(measure(judged, PER_FOLD).overall)
+        tallied = tally_predictions(sample, fold.predictions, decided, threshold)
+        estimates.append(measure(tallied, PER_FOLD).overall)
         one_class.append(np.count_nonzero(sample.shares) < 2)
         class_sizes += np.divide(sample.effective_rows, len(repeats))
         drawn = fold.repeat == 1 and fold.fold <= MOST_CURVES and not one_class[-1]
@@ -46,29 +46,31 @@ def cross_validate(
                 fold=fold.fold,
                 train_rows=fold.train_rows,
                 test_rows=sample.rows,
-                values={key: figure.value for key, figure in figures[-1].items()},
-                roc=curves.roc(judged.table, 50) if judged.table and drawn else None,
+                values={key: estimate.value for key, estimate in estimates[-1].items()},
+                roc=curves.roc(tallied.table, 50) if tallied.table and drawn else None,
             )
         )
 
     @cache
-    def pooled() -> Figures:
+    def pooled() -> Estimates:
         predictions = _pool(repeats[0])
         parts = [each for each in decisions[: len(repeats[0])] if each is not None]
         decided = np.concatenate(parts) if parts else None
         sample = plan.sample.take(predictions.rows)
-        return measure(judge(sample, predictions, decided, threshold, plan.seed), PER_FOLD).overall
+        return measure(
+            tally_predictions(sample, predictions, decided, threshold, plan.seed), PER_FOLD
+        ).overall
 
     mean, spread = {}, {}
-    for key in figures[0]:
-        # A fold that lacks a class says nothing of figures that need it. Any other undefined
+    for key in estimates[0]:
+        # A fold that lacks a class says nothing of metrics that need it. Any other undefined
         # fold is the model's doing, and leaving it out would flatter the model.
-        used = [i for i, f in enumerate(figures) if f[key].value is not None or not one_class[i]]
-        per_fold = [figures[i][key] for i in used]
+        used = [i for i, f in enumerate(estimates) if f[key].value is not None or not one_class[i]]
+        per_fold = [estimates[i][key] for i in used]
         counted = [folds[i] for i in used]
         mean[key] = _mean(key, class_sizes.tolist(), per_fold, counted, len(repeats), pooled)
         if mean[key].value is not None:
-            values = [figure.value or 0.0 for figure in per_fold]
+            values = [estimate.value or 0.0 for estimate in per_fold]
             sd = float(np.std(values, ddof=1))
             spread[key] = Spread(sd=sd, least=min(values), most=max(values), folds=len(used))
     return CrossValidation(mean=mean, spread=spread, folds=tuple(folds))
@@ -77,21 +79,21 @@ def cross_validate(
 def _mean(
     key: str,
     class_sizes: list[float],
-    figures: list[Estimate],
+    estimates: list[Estimate],
     folds: list[Fold],
     repeats: int,
-    pooled: Callable[[], Figures],
+    pooled: Callable[[], Estimates],
 ) -> Estimate:
-    rows = sum(figure.n or 0 for figure in figures) / repeats
-    values = [figure.value for figure in figures if figure.value is not None]
-    if reasons := [figure.reason for figure in figures if figure.value is None]:
-        return undefined(f"in {len(reasons)} of {len(figures)} folds, {reasons[0]}", rows)
+    rows = sum(estimate.n or 0 for estimate in estimates) / repeats
+    values = [estimate.value for estimate in estimates if estimate.value is not None]
+    if reasons := [estimate.reason for estimate in estimates if estimate.value is None]:
+        return undefined(f"in {len(reasons)} of {len(estimates)} folds, {reasons[0]}", rows)
     if len(values) < 2:
         return undefined("fewer than two folds hold both classes", rows)
     test_share = sum(fold.test_rows for fold in folds) / sum(fold.train_rows for fold in folds)
     low, high = over_folds(values, test_share, class_sizes, lambda: pooled()[key])
     least, most = declaration(key).bounds_with(len(class_sizes))
-    return estimate(float(np.mean(values)), (max(least, low), min(most, high)), rows)
+    return with_interval(float(np.mean(values)), (max(least, low), min(most, high)), rows)
 
 
 def _decisions(

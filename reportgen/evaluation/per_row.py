@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.evaluation.decisions import decide
-from reportgen.predictions import NO_ANSWER, Codes, Trial
+from reportgen.predictions import NO_ANSWER, Codes, Experiment
 from reportgen.results.audit import Results
 
 
-def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
+def per_row(dataset: Dataset, experiment: Experiment, results: Results) -> pd.DataFrame:
     """One line per model and test row, then per row of each fold. Labels are categories.
 
     Decisions are made at the operating point, so with a chosen threshold, at the one to deploy.
@@ -22,17 +22,17 @@ def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
             return {}
         return {"id": pd.Categorical(dataset.ids.values.take(rows).to_pandas())}
 
-    for candidate, model in zip(trial.candidates, results.models, strict=True):
-        samples = [("test", None, None, candidate.test)]
-        folds = [("cv", f.repeat, f.fold, f.predictions) for f in candidate.folds]
+    for output, model in zip(experiment.outputs, results.models, strict=True):
+        samples = [("test", None, None, output.test)]
+        folds = [("cv", f.repeat, f.fold, f.predictions) for f in output.folds]
         for sample, repeat, fold, predictions in (*samples, *folds):
-            truth = dataset.truth[predictions.rows]
+            y_true = dataset.y_true[predictions.rows]
             decisions = decide(predictions, model.operating_point)
             scores = predictions.scores
             if scores is not None and scores.ndim == 2 and decisions is not None:
                 scores = scores[np.arange(len(scores)), decisions]
                 scores[decisions == NO_ANSWER] = np.nan
-            called = np.full(len(truth), -1) if decisions is None else decisions
+            called = np.full(len(y_true), -1) if decisions is None else decisions
             part = {
                 "model": model.info.name,
                 "sample": sample,
@@ -40,9 +40,9 @@ def per_row(dataset: Dataset, trial: Trial, results: Results) -> pd.DataFrame:
                 "fold": fold,
                 "row": dataset.source_rows[predictions.rows],
                 **ids(predictions.rows),
-                "actual": pd.Categorical.from_codes(truth, dtype=labels),
+                "actual": pd.Categorical.from_codes(y_true, dtype=labels),
                 "predicted": pd.Categorical.from_codes(called, dtype=labels),
-                "correct": None if decisions is None else (decisions == truth).astype(int),
+                "correct": None if decisions is None else (decisions == y_true).astype(int),
                 "score": np.nan if scores is None else scores,
             }
             parts.append(pd.DataFrame(part).sort_values("row"))

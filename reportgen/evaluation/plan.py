@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from reportgen.conditions import CRITICAL, Condition, Figure, parse_gate
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.evaluation.bands import Cut, cut_slices
-from reportgen.evaluation.gate_plan import Scope, check_applies, find_scope
+from reportgen.gates.planning import Scope, check_applies, find_scope
+from reportgen.gates.syntax import CRITICAL, Condition, Figure, parse_gate
 from reportgen.results.model import ModelInfo
-from reportgen.settings import Settings
-from reportgen.stats.choice import Rule, parse_rule
+from reportgen.settings.model import Settings
+from reportgen.stats.choice import ThresholdRule, parse_threshold_rule
 from reportgen.stats.tally import Sample
 
 
@@ -18,7 +18,7 @@ class Plan:
     sample: Sample
     """Every row of the dataset."""
     thresholds: tuple[float, ...]
-    rule: Rule | None
+    rule: ThresholdRule | None
     rule_text: str
     prevalence: float | None
     cuts: tuple[Cut, ...]
@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def gated_figures(self) -> dict[Figure, Scope]:
-        """Each figure once, however many gates name it."""
+        """Each metric once, however many gates name it."""
         return {gate.figure: scope for gate, scope in self.gates if gate.figure.metric != CRITICAL}
 
 
@@ -48,9 +48,9 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
     cuts = cut_slices(dataset)
     gates = map(parse_gate, settings.gates)
     return Plan(
-        Sample(dataset.truth, classes, dataset.weight, dataset.count, dataset.entity),
+        Sample(dataset.y_true, classes, dataset.weight, dataset.count, dataset.entity),
         tuple(dict.fromkeys(settings.thresholds)),
-        None if rule is None else parse_rule(rule),
+        None if rule is None else parse_threshold_rule(rule),
         rule or "",
         settings.prevalence,
         cuts,

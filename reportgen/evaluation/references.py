@@ -1,23 +1,23 @@
-"""What to hold a model's figures against: no skill at all, and another balance of classes."""
+"""What to hold a model's metrics against: no skill at all, and another balance of classes."""
 
 import numpy as np
 
 from reportgen.predictions import NO_ANSWER, Floats
-from reportgen.results.estimate import Figures
+from reportgen.results.estimate import Estimates
 from reportgen.stats.confusion import Confusion, Outcomes, Statistic, count_outcomes
-from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import Accuracy, OfPositive, Proportion, resampled
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
+from reportgen.stats.tallied import Tallied
 from reportgen.stats.tally import Sample
 
 
-def no_skill(judged: Judged, figures: Figures) -> dict[str, float]:
-    """The score of a model that knows only the class shares, for each figure that is defined."""
-    shares = judged.sample.shares
-    guessed = _guessing(judged.confusion, shares) if judged.confusion else {}
+def no_skill(tallied: Tallied, estimates: Estimates) -> dict[str, float]:
+    """The score of a model that knows only the class shares, for each metric that is defined."""
+    shares = tallied.sample.shares
+    guessed = _guessing(tallied.confusion, shares) if tallied.confusion else {}
     scores = {}
-    for key in (key for key, figure in figures.items() if figure.value is not None):
+    for key in (key for key, estimate in estimates.items() if estimate.value is not None):
         if (of_shares := declaration(key).no_skill) is not None:
             scores[key] = float(of_shares(shares))
         elif key in guessed:
@@ -25,8 +25,8 @@ def no_skill(judged: Judged, figures: Figures) -> dict[str, float]:
     return scores
 
 
-def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Figures:
-    """The figures that follow if recall and specificity hold and the balance changes."""
+def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Estimates:
+    """The metrics that follow if recall and specificity hold and the balance changes."""
 
     def rebalanced(statistic: Statistic) -> Statistic:
         def restated(outcomes: Outcomes) -> Floats:
@@ -46,12 +46,14 @@ def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Figures
 
 
 def _guessing(confusion: Confusion, shares: Floats) -> dict[str, float]:
-    """The figures of naming each class as often as the model does, but at random."""
+    """The metrics of naming each class as often as the model does, but at random."""
     outcomes = confusion.outcomes
     called = np.append(outcomes.flagged, outcomes.unanswered.sum()) / outcomes.total
     actual, labels = (cells.ravel() for cells in np.nonzero(np.outer(shares, called)))
     chance = Sample(actual, len(shares), weight=shares[actual] * called[labels])
     labels[labels == len(shares)] = NO_ANSWER
     merits = [m for m in METRICS.values() if m.unit != "count" and m.better != "none"]
-    figures = measure(Judged(chance, count_outcomes(chance, labels)), merits).overall
-    return {key: figure.value for key, figure in figures.items() if figure.value is not None}
+    estimates = measure(Tallied(chance, count_outcomes(chance, labels)), merits).overall
+    return {
+        key: estimate.value for key, estimate in estimates.items() if estimate.value is not None
+    }

@@ -1,4 +1,4 @@
-"""The figures of each slice, and how each differs from the others."""
+"""The metrics of each slice, and how each differs from the others."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,16 +7,16 @@ import numpy as np
 
 from reportgen.evaluation.bands import MISSING, Cut
 from reportgen.predictions import Codes, Floats, Predictions
-from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.probes import Gap, Slice, Slicing
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.disclosure import HIDDEN, hidden_slices
-from reportgen.stats.intervals import difference, estimate, p_of, reach, undefined
-from reportgen.stats.judged import Judged, judge
+from reportgen.stats.intervals import difference, p_of, reach, undefined, with_interval
 from reportgen.stats.label_methods import Proportion
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.parity import demographic_parity_ratio, equalized_odds_difference
+from reportgen.stats.tallied import Tallied, tally_predictions
 from reportgen.stats.tally import Sample
 
 LEAST_ROWS = 30
@@ -24,20 +24,20 @@ LEAST_OF_A_CLASS = 5
 BY_SLICE = tuple(metric for metric in METRICS.values() if metric.by_slice)
 
 Weights = dict[str, float]
-"""The weight of the rows behind each of a slice's figures."""
+"""The weight of the rows behind each of a slice's metrics."""
 
 
 def break_down(
     cuts: Sequence[Cut], sample: Sample, test: Predictions, decisions: Codes | None, seed: int
 ) -> tuple[Slicing, ...]:
-    def judged(places: Codes) -> Judged:
+    def tallied(places: Codes) -> Tallied:
         decided = None if decisions is None else decisions[places]
-        return judge(sample.take(places), test.take(places), decided, seed=seed)
+        return tally_predictions(sample.take(places), test.take(places), decided, seed=seed)
 
     groups = [rows_by_slice(cut, test) for cut in cuts]
     hidden = [hidden_slices(sample, rows) for rows in groups]
     measured = [
-        _measure(_with_pooled(rows, names), judged)
+        _measure(_with_pooled(rows, names), tallied)
         for rows, names in zip(groups, hidden, strict=True)
     ]
     compared = ("roc_auc", "recall", "fpr") if sample.classes == 2 else ("roc_auc", "accuracy")
@@ -89,25 +89,25 @@ def _with_pooled(rows: dict[str, Codes], hidden: list[str]) -> list[tuple[str, C
     return [*visible, (f"{hidden[-1]} or {others}", np.concatenate([rows[n] for n in hidden]))]
 
 
-def _blank(name: str, rows: int, like: Figures) -> Slice:
-    figures = dict.fromkeys(like, undefined(HIDDEN, rows))
-    return Slice(value=name, rows=rows, too_small=True, hidden=True, figures=figures)
+def _blank(name: str, rows: int, like: Estimates) -> Slice:
+    estimates = dict.fromkeys(like, undefined(HIDDEN, rows))
+    return Slice(value=name, rows=rows, too_small=True, hidden=True, figures=estimates)
 
 
 def _measure(
-    groups: list[tuple[str, Codes]], judge_rows: Callable[[Codes], Judged]
-) -> tuple[list[Slice], list[Weights], Figures]:
-    """The slices, the weight behind each of their figures, and the parity across them."""
+    groups: list[tuple[str, Codes]], judge_rows: Callable[[Codes], Tallied]
+) -> tuple[list[Slice], list[Weights], Estimates]:
+    """The slices, the weight behind each of their metrics, and the parity across them."""
     slices, matrices, behind = [], {}, []
     for name, places in groups:
-        judged = judge_rows(places)
-        part = judged.sample
+        tallied = judge_rows(places)
+        part = tallied.sample
         too_small = _is_too_small(part.by_class.rows)
-        figures = measure(judged, BY_SLICE).overall
-        slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=figures))
-        behind.append({key: _weight_behind(key, judged) for key in figures})
-        if judged.confusion is not None and part.classes == 2:
-            matrices[name] = judged.confusion
+        estimates = measure(tallied, BY_SLICE).overall
+        slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=estimates))
+        behind.append({key: _weight_behind(key, tallied) for key in estimates})
+        if tallied.confusion is not None and part.classes == 2:
+            matrices[name] = tallied.confusion
     return slices, behind, parity(matrices)
 
 
@@ -116,15 +116,15 @@ def _is_too_small(class_rows: Floats) -> bool:
     return bool(lopsided or class_rows.sum() < LEAST_ROWS)
 
 
-def _weight_behind(key: str, judged: Judged) -> float:
+def _weight_behind(key: str, tallied: Tallied) -> float:
     """For a proportion its denominator, so that the mean of slices is that of their pooled rows."""
-    method, confusion = declaration(key).method, judged.confusion
+    method, confusion = declaration(key).method, tallied.confusion
     if isinstance(method, Proportion) and confusion is not None and confusion.classes == 2:
         return float(confusion.tally.weight[confusion.cells(method.among)].sum())
-    return float(judged.sample.by_class.weight.sum())
+    return float(tallied.sample.by_class.weight.sum())
 
 
-def parity(by_slice: dict[str, Confusion]) -> Figures:
+def parity(by_slice: dict[str, Confusion]) -> Estimates:
     """A few blank cells are no group of people, and are left out."""
     if not by_slice:
         return {}
@@ -147,15 +147,15 @@ def _with_gaps(
 ) -> list[Slice]:
     gaps: list[list[Gap]] = [[] for _ in slices]
     for key in keys:
-        figures = {
+        estimates = {
             index: each.figures[key]
             for index, each in enumerate(slices)
             if key in each.figures and each.figures[key].value is not None
         }
-        weights = [behind[index][key] for index in figures]
-        for index, rest in zip(figures, _others(list(figures.values()), weights), strict=False):
+        weights = [behind[index][key] for index in estimates]
+        for index, rest in zip(estimates, _others(list(estimates.values()), weights), strict=False):
             if not slices[index].too_small:
-                gap = difference(figures[index], rest)
+                gap = difference(estimates[index], rest)
                 adjusted_p = min(1.0, tests * p_of(gap))
                 gaps[index].append(
                     Gap(metric=key, rest=rest.value or 0.0, difference=gap, adjusted_p=adjusted_p)
@@ -165,11 +165,11 @@ def _with_gaps(
     ]
 
 
-def _others(figures: list[Estimate], weights: list[float]) -> list[Estimate]:
-    """For each figure, the weighted mean of all the others."""
-    if len(figures) < 2:
+def _others(estimates: list[Estimate], weights: list[float]) -> list[Estimate]:
+    """For each metric, the weighted mean of all the others."""
+    if len(estimates) < 2:
         return []
-    terms = np.array([reach(figure) for figure in figures]) * np.array(weights)[:, None]
+    terms = np.array([reach(estimate) for estimate in estimates]) * np.array(weights)[:, None]
     terms = np.column_stack([terms[:, 0], terms[:, 1:] ** 2, weights])
     # Those before plus those after: taking one from the total would lose the rest beside a giant.
     rest = np.zeros_like(terms)
@@ -178,5 +178,5 @@ def _others(figures: list[Estimate], weights: list[float]) -> list[Estimate]:
     others = []
     for value, below, above, weight in rest:
         interval = (value - math.sqrt(below)) / weight, (value + math.sqrt(above)) / weight
-        others.append(estimate(value / weight, interval, 0))
+        others.append(with_interval(value / weight, interval, 0))
     return others

@@ -4,63 +4,67 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.evaluation.decisions import Decided, flagged
+from reportgen.evaluation.decisions import Decisions, flagged
 from reportgen.predictions import Predictions
-from reportgen.results.estimate import Figures
+from reportgen.results.estimate import Estimates
 from reportgen.results.performance import ThresholdRow
 from reportgen.stats.confusion import count_outcomes
-from reportgen.stats.judged import Judged
 from reportgen.stats.measure import measure
+from reportgen.stats.tallied import Tallied
 
 GRID = tuple(k / 10 for k in range(1, 10))
 
 
 def compare_thresholds(
-    judged: Judged, test: Predictions, asked: tuple[float, ...], decided: Decided, current: Figures
+    tallied: Tallied,
+    test: Predictions,
+    asked: tuple[float, ...],
+    decided: Decisions,
+    current: Estimates,
 ) -> tuple[ThresholdRow, ...]:
     """One row per threshold asked for and, for probabilities, per tenth."""
-    if judged.table is None:
+    if tallied.table is None:
         return ()
     featured = set(asked)
     # A cross-fitted threshold has no row: these rows chose it, so they cannot also judge it.
     if decided.choice is not None and decided.choice.method == "out_of_fold":
         featured.add(decided.choice.threshold)
-    if judged.probabilities and len(featured - {0.5}) == 0:
+    if tallied.probabilities and len(featured - {0.5}) == 0:
         featured = {0.3, 0.5, 0.7}
-    elif judged.probabilities and len(featured) == 1:
+    elif tallied.probabilities and len(featured) == 1:
         featured.add(0.5)
-    thresholds = sorted(featured.union(GRID if judged.probabilities else ()))
+    thresholds = sorted(featured.union(GRID if tallied.probabilities else ()))
     if not thresholds:
         return ()
 
     rows = []
-    if judged.confusion is None or judged.confusion.answered.all():
-        confusions = judged.table.confusions(test.sign * np.array(thresholds))
+    if tallied.confusion is None or tallied.confusion.answered.all():
+        confusions = tallied.table.confusions(test.sign * np.array(thresholds))
     else:
         confusions = [
-            count_outcomes(judged.sample, flagged(test, test.sign * each)) for each in thresholds
+            count_outcomes(tallied.sample, flagged(test, test.sign * each)) for each in thresholds
         ]
     for threshold, confusion in zip(thresholds, confusions, strict=True):
-        probability = threshold if judged.probabilities else None
+        probability = threshold if tallied.probabilities else None
         at_threshold = replace(
-            judged, confusion=confusion, table=None, threshold=probability, may_abstain=False
+            tallied, confusion=confusion, table=None, threshold=probability, may_abstain=False
         )
-        figures = measure(at_threshold).overall
+        estimates = measure(at_threshold).overall
         rows.append(
             ThresholdRow(
                 threshold=threshold,
                 featured=threshold in featured,
-                figures=figures,
-                more_tp=_more("tp", figures, current),
-                more_fp=_more("fp", figures, current),
+                figures=estimates,
+                more_tp=_more("tp", estimates, current),
+                more_fp=_more("fp", estimates, current),
             )
         )
     return tuple(rows)
 
 
-def _more(cell: str, figures: Figures, current: Figures) -> float | None:
+def _more(cell: str, estimates: Estimates, current: Estimates) -> float | None:
     if cell not in current:
         return None
-    here, there = figures[cell].value or 0.0, current[cell].value or 0.0
+    here, there = estimates[cell].value or 0.0, current[cell].value or 0.0
     # Weights summed in another order leave dust where the cases are the same.
     return 0.0 if np.isclose(here, there, rtol=1e-12, atol=0) else here - there

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.models.tables import Arrays
+from reportgen.models.inputs import Arrays
 from reportgen.predictions import Codes, Floats
 
 LEAST_ROWS = 5
@@ -14,7 +14,7 @@ LEAST_ROWS = 5
 
 
 @dataclass(frozen=True)
-class Plan:
+class Encoding:
     """What to do to a table. It depends on the columns' kinds, never on the labels."""
 
     most_categories: int
@@ -36,7 +36,7 @@ class Encoder:
     A plan that keeps the columns in place has no flags, and the features' own order.
     """
 
-    plan: Plan
+    plan: Encoding
     fills: dict[int, float]
     flagged: tuple[int, ...]
     centre: Floats | None
@@ -45,11 +45,11 @@ class Encoder:
     """Per category column, the codes that stand alone, commonest first. The rest share a place."""
 
 
-def learn_encoding(plan: Plan, train: Arrays) -> tuple[Encoder, Any]:
+def learn_encoding(plan: Encoding, train: Arrays) -> tuple[Encoder, Any]:
     """The encoder and the encoded rows. `train` is overwritten, to spare a copy of the table."""
     numbers = train.numbers
     fills, flagged = {}, []
-    for column in train.gappy:
+    for column in train.incomplete:
         known = numbers[~np.isnan(numbers[:, column]), column]
         if not len(known):
             fills[column] = 0.0
@@ -81,7 +81,7 @@ def encode(encoder: Encoder, rows: Arrays) -> Any:
     return _assemble(encoder, rows, flags)
 
 
-def describe_encoding(plan: Plan, table: Arrays) -> tuple[str, ...]:
+def describe_encoding(plan: Encoding, table: Arrays) -> tuple[str, ...]:
     """One sentence for each step that this table needs."""
     rare = (
         f"Categories with fewer than {LEAST_ROWS} training rows, or beyond a column's "
@@ -91,11 +91,11 @@ def describe_encoding(plan: Plan, table: Arrays) -> tuple[str, ...]:
     steps = {
         "Dates become the time elapsed, in years.": table.dates,
         "Gaps in numbers are filled with the training median, and flagged in a column of "
-        "their own.": table.gappy and plan.fill and not plan.in_place,
+        "their own.": table.incomplete and plan.fill and not plan.in_place,
         "Gaps in numbers are filled with the training median.": (
-            table.gappy and plan.fill and plan.in_place
+            table.incomplete and plan.fill and plan.in_place
         ),
-        "Gaps in numbers are left for the estimator to handle.": table.gappy and not plan.fill,
+        "Gaps in numbers are left for the estimator to handle.": table.incomplete and not plan.fill,
         "Numbers are standardised with the training mean and standard deviation.": (
             table.numbers.shape[1] and plan.standardise
         ),

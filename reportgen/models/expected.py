@@ -1,11 +1,11 @@
 """What kind of scores the model under audit can give, as far as is known before any fitting."""
 
-from reportgen.data.dataset import Dataset
-from reportgen.models.answers import final_step
-from reportgen.models.onnx_model import OnnxClassifier
-from reportgen.models.saved import SavedModel
+from reportgen.dataset.dataset import Dataset
+from reportgen.models.loading.onnx_model import OnnxClassifier
+from reportgen.models.loading.saved import SavedModel
+from reportgen.models.predict import final_step
 from reportgen.results.model import ModelInfo, ScoreKind
-from reportgen.settings import PRESETS, Settings
+from reportgen.settings.model import PRESETS, Settings
 
 
 def expected_model(dataset: Dataset, settings: Settings, saved: dict[str, SavedModel]) -> ModelInfo:
@@ -19,7 +19,7 @@ def expected_model(dataset: Dataset, settings: Settings, saved: dict[str, SavedM
     if model.estimator not in PRESETS:
         from sklearn.base import MetaEstimatorMixin
 
-        from reportgen.models.recipes import build
+        from reportgen.models.fitting.recipes import build
 
         estimator = build(name, model, settings.trust)
         # A wrapper of other estimators may gain its methods only when it is fitted.

@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.models.problems import gist
-from reportgen.settings import MODEL_SUFFIXES, PRESETS
+from reportgen.settings.model import MODEL_SUFFIXES, PRESETS
 
 LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost")
 

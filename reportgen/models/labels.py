@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.predictions import Codes
 
 _BOOLEANS = {"false": False, "true": True}

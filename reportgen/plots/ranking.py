@@ -9,7 +9,7 @@ from reportgen.plots.axes import floats, legend, round_ticks, set_shares, set_y_
 from reportgen.plots.style import BAND, FAINT, MAIN, REFERENCE, SERIES, THIRD, dots
 from reportgen.plots.thresholds import dot_thresholds, places
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Curve, Estimate, Figures
+from reportgen.results.estimate import Curve, Estimate, Estimates
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -105,7 +105,7 @@ def model_curves(results: Results, kind: str) -> Named:
     return [(name, curve) for name, curve in curves if curve]
 
 
-def _auc(metrics: Figures) -> float:
+def _auc(metrics: Estimates) -> float:
     return metrics.get("roc_auc", Estimate()).value or 0.0
 
 

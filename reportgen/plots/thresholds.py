@@ -10,7 +10,7 @@ from reportgen.plots.axes import font_size, points_wide
 from reportgen.plots.labels import label_points
 from reportgen.plots.style import INK, LEADER, MUTED, ORANGE, Style, dots
 from reportgen.plots.text import number, width
-from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import ModelResults
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _MOST_OTHERS = 6
 class Mark(NamedTuple):
     threshold: float | None
     label: str
-    metrics: Figures
+    metrics: Estimates
     operating: bool
 
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.data.dataset import Dataset
-from reportgen.data.identifiers import names_people
+from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.identifiers import names_people
 from reportgen.evaluation.bands import round_quantiles, spell
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import values
@@ -26,7 +26,7 @@ LEAST_ROWS = 20
 
 
 @dataclass(frozen=True)
-class Condition:
+class FeatureCondition:
     feature: Feature
     test: Literal["is", "is below", "is at least", "is missing"]
     value: float = 0.0
@@ -70,25 +70,29 @@ class Condition:
         return f"{self.test} {spell(self.value)}"
 
 
-def conditions_on(feature: Feature, column: Floats) -> list[Condition]:
+def conditions_on(feature: Feature, column: Floats) -> list[FeatureCondition]:
     known = column[~np.isnan(column)]
-    found = [Condition(feature, "is missing")] if len(column) - len(known) >= LEAST_ROWS else []
+    found = (
+        [FeatureCondition(feature, "is missing")] if len(column) - len(known) >= LEAST_ROWS else []
+    )
     if not len(known):
         return found
     distinct, sizes = np.unique(known, return_counts=True)
     if feature.kind in ("category", "boolean"):
         common = np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES]
         return found + [
-            Condition(feature, "is", distinct[i]) for i in common if sizes[i] >= LEAST_ROWS
+            FeatureCondition(feature, "is", distinct[i]) for i in common if sizes[i] >= LEAST_ROWS
         ]
     edges = distinct[1:] if len(distinct) <= BANDS else round_quantiles(known, BANDS)
     if feature.kind == "date" or (distinct % 1 == 0).all():
         edges = np.unique(np.ceil(edges))
-    below = [Condition(feature, "is below", edge) for edge in edges]
-    return found + below + [Condition(feature, "is at least", edge) for edge in edges]
+    below = [FeatureCondition(feature, "is below", edge) for edge in edges]
+    return found + below + [FeatureCondition(feature, "is at least", edge) for edge in edges]
 
 
-def rule_text(conditions: tuple[Condition, ...], dataset: Dataset, rows: Codes) -> tuple[str, bool]:
+def rule_text(
+    conditions: tuple[FeatureCondition, ...], dataset: Dataset, rows: Codes
+) -> tuple[str, bool]:
     """The rule in words, and whether it withholds a value."""
     private = [each.is_private(dataset, rows) for each in conditions]
     clauses: list[str] = []

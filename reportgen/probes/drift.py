@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.data.dataset import Dataset
-from reportgen.predictions import Codes, Floats, Predictions, Trial
+from reportgen.dataset.dataset import Dataset
+from reportgen.predictions import Codes, Experiment, Floats, Predictions
 from reportgen.probes.sampling import draw, row_budget, values
 from reportgen.results.probes import Drift, Shift
 from reportgen.stats.intervals import holm
@@ -19,19 +19,19 @@ MATTERS = 0.1
 LABELS_MATTER = 0.05
 LEAST_ROWS = 20
 
-Kind = Literal["feature", "score", "label"]
+Variable = Literal["feature", "score", "label"]
 
 
 def probe_drift(
-    dataset: Dataset, sample: Sample, trial: Trial, trains_alike: bool, seed: int
+    dataset: Dataset, sample: Sample, experiment: Experiment, trains_alike: bool, seed: int
 ) -> Drift | None:
     """`trains_alike` says that the model does no better on its training rows than on others."""
-    first = trial.candidates[0]
+    first = experiment.outputs[0]
     test = first.test
     between: Literal["tables", "split", "halves"]
-    if trial.train_rows is not None and trial.split.method in ("table", "time"):
-        between = "tables" if trial.split.method == "table" else "split"
-        sides = trial.train_rows, test.rows
+    if experiment.train_rows is not None and experiment.split.method in ("table", "time"):
+        between = "tables" if experiment.split.method == "table" else "split"
+        sides = experiment.train_rows, test.rows
         # A model that has learnt its training rows by heart scores them unlike any others.
         scored = _scores(first.train) if first.train and trains_alike else None, _scores(test)
     elif dataset.time is not None:
@@ -61,7 +61,7 @@ def probe_drift(
     # Two classes move alike, and the positive is the one that readers follow.
     moved = 1 if sample.classes == 2 else int(np.abs(later.shares - earlier.shares).argmax())
     moved_most = dataset.summary.classes[moved].name, earlier.shares[moved], later.shares[moved]
-    tested: list[tuple[str, Kind, tuple[float, float]]] = [
+    tested: list[tuple[str, Variable, tuple[float, float]]] = [
         (dataset.summary.target, "label", labels)
     ]
     for feature in dataset.summary.features:

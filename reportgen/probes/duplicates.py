@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import draw, values
 from reportgen.results.probes import Duplicates
@@ -28,7 +28,7 @@ def probe_duplicates(
     give. Rows that match by chance tend to disagree on the label as often as a good model errs,
     where copies never do. And they lie in a crowd of rows that almost match.
     """
-    features, truth = dataset.features, dataset.truth
+    features, y_true = dataset.features, dataset.y_true
     if features.columns.empty:
         return None
     count = np.ones(len(test)) if dataset.count is None else dataset.count[test]
@@ -39,7 +39,7 @@ def probe_duplicates(
     if rows == 0:
         return Duplicates(rows=0, share=0, by_chance=0)
 
-    conflicts = float(count @ (matched & (truth[twin] != truth[test])))
+    conflicts = float(count @ (matched & (y_true[twin] != y_true[test])))
     by_chance = total * (conflicts + 2 * math.sqrt(conflicts)) / max(error_rate * total, 1)
     if by_chance < rows:
         shuffled = _twins(features, train, test, np.random.default_rng(seed)) >= 0

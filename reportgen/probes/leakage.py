@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from reportgen.data.dataset import Dataset
+from reportgen.dataset.dataset import Dataset
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import draw, halves, row_budget, values
 from reportgen.results.probes import Leakage, LoneFeature
 from reportgen.stats.auc import area
-from reportgen.stats.table import sort_scores
+from reportgen.stats.score_table import sort_scores
 from reportgen.stats.tally import Sample
 
 LEAST_OF_A_CLASS = 10
@@ -28,16 +28,16 @@ def probe_leakage(dataset: Dataset, seed: int) -> Leakage | None:
     most = max(2 * LEAST_OF_A_CLASS, row_budget(dataset.features.shape[1]) // len(judged))
     parts = []
     for index in judged:
-        rows = np.flatnonzero(dataset.truth == index)
+        rows = np.flatnonzero(dataset.y_true == index)
         count = None if dataset.count is None else dataset.count[rows]
         parts.append(rows[draw(len(rows), count, most, seed)[0]])
     rows = np.concatenate(parts)
-    truth = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    y_true = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     half = halves(rows, dataset.entity, seed)
 
     lone = [
         LoneFeature(
-            feature=name, roc_auc=_alone(*values(dataset.features, name, rows), truth, half)
+            feature=name, roc_auc=_alone(*values(dataset.features, name, rows), y_true, half)
         )
         for name in dataset.features.columns
     ]
@@ -46,9 +46,9 @@ def probe_leakage(dataset: Dataset, seed: int) -> Leakage | None:
     return Leakage(rows=len(rows), sampled=sampled, strongest=tuple(lone[:KEPT]))
 
 
-def _alone(column: Floats, categorical: bool, truth: Codes, half: Codes) -> float:
+def _alone(column: Floats, categorical: bool, y_true: Codes, half: Codes) -> float:
     """The better AUC of the value as a score and of class rates per bin, learnt on other rows."""
-    classes = int(truth.max()) + 1
+    classes = int(y_true.max()) + 1
     distinct, bins = np.unique(column, return_inverse=True)
     most = max(16, 2 * classes)
     if not categorical and len(distinct) > 2 * most:
@@ -56,12 +56,12 @@ def _alone(column: Floats, categorical: bool, truth: Codes, half: Codes) -> floa
         bins = ((np.cumsum(sizes) - sizes) * most // len(column))[bins]
         bins[np.isnan(column)] = most
     size = int(bins.max()) + 1
-    counts = np.bincount((half * size + bins) * classes + truth, minlength=2 * size * classes)
+    counts = np.bincount((half * size + bins) * classes + y_true, minlength=2 * size * classes)
     first, second = counts.reshape(2, size, classes)
     best = (_learnt_auc(first, second) + _learnt_auc(second, first)) / 2
     if classes == 2 and not categorical:
         filled = np.where(np.isnan(column), np.inf, column)
-        as_score = area(sort_scores(Sample(truth, 2).tally, truth, filled))
+        as_score = area(sort_scores(Sample(y_true, 2).tally, y_true, filled))
         best = max(best, as_score, 1 - as_score)
     return best
 

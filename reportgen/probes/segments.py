@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.data.dataset import Dataset
-from reportgen.data.identifiers import named_like_id
+from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.identifiers import named_like_id
 from reportgen.predictions import NO_ANSWER, Codes, Floats, Predictions
-from reportgen.probes.conditions import LEAST_ROWS, Condition, conditions_on, rule_text
+from reportgen.probes.conditions import LEAST_ROWS, FeatureCondition, conditions_on, rule_text
 from reportgen.probes.sampling import draw, halves, row_budget, values
 from reportgen.results.data import DataSummary, Feature
 from reportgen.results.probes import Segment, SegmentSearch
 from reportgen.stats.calibration import intercept
 from reportgen.stats.intervals import two_sided_p
 from reportgen.stats.label_methods import proportion
-from reportgen.stats.table import sort_scores
+from reportgen.stats.score_table import sort_scores
 from reportgen.stats.tally import Mask, Sample, Tally
 
 LEAST_TEST_ROWS = 200
@@ -27,7 +27,7 @@ MATTERS = 0.1
 PROMISING = 3
 """The z-score that earns a rule a test on fresh rows."""
 
-Rule = tuple[Condition, ...]
+Conjunction = tuple[FeatureCondition, ...]
 
 
 def probe_segments(
@@ -39,7 +39,7 @@ def probe_segments(
         return None
     places, sampled = draw(len(decisions), sample.count, row_budget(len(features)), seed)
     sample, test = replace(sample.take(places), count=None), test.take(places)
-    wrong = decisions[places] != sample.truth
+    wrong = decisions[places] != sample.y_true
     expected = _chance_of_error(test, decisions[places])
     confirms = halves(np.arange(len(places)), sample.entity, seed) == 1
     search, confirm = np.flatnonzero(~confirms), np.flatnonzero(confirms)
@@ -99,32 +99,32 @@ def _shifted(test: Predictions, sample: Sample, others: Codes) -> Predictions | 
     rest = sample.take(others)
     if not rest.shares.all():
         return None
-    shift = intercept(sort_scores(rest.tally, rest.truth, test.scores[others]))
+    shift = intercept(sort_scores(rest.tally, rest.y_true, test.scores[others]))
     if shift is None or shift.value**2 < 9 * shift.variance:
         return None
     raised = test.scores * math.exp(shift.value)
     return replace(test, scores=raised / (raised + (1 - test.scores)))
 
 
-def _inside(rule: Rule, columns: dict[str, Floats], rows: Codes) -> Mask:
+def _inside(rule: Conjunction, columns: dict[str, Floats], rows: Codes) -> Mask:
     held = [part.holds(columns[part.feature.name][rows]) for part in rule]
     return held[0] & held[-1]
 
 
 def _search(
-    options: list[list[Condition]],
+    options: list[list[FeatureCondition]],
     columns: dict[str, Floats],
     rows: Codes,
     excess: Floats,
     weight: Floats,
-) -> list[Rule]:
+) -> list[Conjunction]:
     """The few rules, of one or two conditions, under which errors most exceed expectation."""
     weight = weight / weight.mean()
     surprise = (weight * (excess - max(0.0, float(weight @ excess) / len(rows)))).astype(np.float32)
     # In standard deviations, so that a strength is a z-score however rare errors are.
     surprise /= max(float(surprise.std()), 0.01)
 
-    def indicators(conditions: list[Condition]) -> np.ndarray:
+    def indicators(conditions: list[FeatureCondition]) -> np.ndarray:
         held = [_inside((each,), columns, rows) for each in conditions]
         return np.array(held, dtype=np.float32).reshape(len(conditions), len(rows))
 
@@ -132,7 +132,7 @@ def _search(
         usable = (sizes >= max(LEAST_ROWS, len(rows) / 100)) & (sizes <= 0.6 * len(rows))
         return np.where(usable, totals / np.sqrt(np.maximum(sizes, 1)), 0.0)
 
-    def strongest_alone(conditions: list[Condition]) -> float:
+    def strongest_alone(conditions: list[FeatureCondition]) -> float:
         held = indicators(conditions)
         return float(np.abs(strength(held @ surprise, held.sum(axis=1))).max(initial=0))
 
@@ -140,7 +140,7 @@ def _search(
         options = sorted(options, key=strongest_alone, reverse=True)[:PAIRED_FEATURES]
     conditions = [each for of_feature in options for each in of_feature]
     held = indicators(conditions)
-    rules: list[Rule] = []
+    rules: list[Conjunction] = []
     while len(rules) < CANDIDATES:
         scores = strength((held * surprise) @ held.T, held @ held.T)
         # The diagonal holds the single conditions. A second one has to earn its place.

@@ -12,14 +12,14 @@ Overlap = Literal["independent", "same_rows", "identical"]
 
 
 class Change(Frozen):
-    """One test figure, then and now."""
+    """One test metric, then and now."""
 
     metric: str
     """A key of the glossary."""
     before: Estimate
     after: Estimate
     difference: Estimate
-    """After minus before. It has no interval where the same rows gave another figure."""
+    """After minus before. It has no interval where the same rows gave another metric."""
     conclusion: Literal["better", "worse", "moved", "within_noise", "same", "unknown"]
     """The first three are beyond noise; "moved" is for a metric with no better direction."""
 
@@ -31,7 +31,7 @@ class FindingName(Frozen):
 
 
 class Difference(Frozen):
-    """Something other than a figure that differs. None stands for absent, or for the default."""
+    """Something other than a metric that differs. None stands for absent, or for the default."""
 
     kind: Literal["data", "model", "setting", "version"]
     name: str

@@ -12,18 +12,18 @@ class Frozen(BaseModel):
 
 
 class Estimate(Frozen):
-    """A figure with its 95% interval, or the reason that it is undefined."""
+    """A metric with its 95% interval, or the reason that it is undefined."""
 
     value: float | None = None
     low: float | None = None
     high: float | None = None
     n: int | None = None
-    """The unweighted number of rows behind the figure."""
+    """The unweighted number of rows behind the metric."""
     reason: str | None = None
     """Why there is no value, as a clause: "nothing is predicted positive"."""
 
 
-Figures = dict[str, Estimate]
+Estimates = dict[str, Estimate]
 """By metric key, in the order of declaration. A metric that does not apply has no entry."""
 
 Direction = Literal["higher", "lower", "none"]
@@ -41,7 +41,7 @@ class MetricInfo(Frozen):
     """The name of the interval method in this audit."""
     needs: Literal["labels", "scores", "probabilities"] = "labels"
     macro: bool = False
-    """Whether the overall figure is an average over classes."""
+    """Whether the overall metric is an average over classes."""
 
 
 class Curve(Frozen):

@@ -1,4 +1,4 @@
-"""Conditions on figures, and how each came out."""
+"""Conditions on metrics, and how each came out."""
 
 import operator
 from typing import Literal
@@ -16,9 +16,9 @@ COMPARISONS = {
 }
 
 Readings = dict[str, dict[str, Estimate]]
-"""The figures that gates name, by name ("recall@0.3", "cv.f1", "recall[region]").
+"""The metrics that gates name, by name ("recall@0.3", "cv.f1", "recall[region]").
 
-Each maps a slice ("region=North") or a class ("class=fraud") to its figure, or "" to the figure
+Each maps a slice ("region=North") or a class ("class=fraud") to its metric, or "" to the metric
 of all rows.
 """
 
@@ -43,7 +43,7 @@ class Gate(Frozen):
     where: str | None = None
     """The slice or class that `figure` is of, such as "region=North"."""
     compared: float | None = None
-    """The number held against the limit: the figure's value or one end. None if undefined."""
+    """The number held against the limit: the metric's value or one end. None if undefined."""
     withheld: bool = False
     """Whether it was judged on a hidden slice, so that `figure` and `compared` are blank."""
     reason: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from reportgen.results.estimate import Figures, Frozen
+from reportgen.results.estimate import Estimates, Frozen
 from reportgen.results.fingerprint import Fingerprint
 from reportgen.results.review import Severity
 
@@ -44,8 +44,8 @@ class Run(Frozen):
     effective_rows: float
     shares: dict[str, float] = {}
     """Each class's share of the test rows, by label; the 20 commonest."""
-    figures: Figures = {}
-    """The headline figures, in order."""
+    figures: Estimates = {}
+    """The headline metrics, in order."""
     labels: dict[str, str] = {}
     """The label of each of those metrics."""
     percent: tuple[str, ...] = ()

@@ -1,14 +1,14 @@
-"""Find a figure that the results already hold, from the name that a gate gives it."""
+"""Find a metric that the results already hold, from the name that a gate gives it."""
 
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimate, Figures
+from reportgen.results.estimate import Estimate, Estimates
 
 PARITY = ("demographic_parity_ratio", "equalized_odds_difference")
 AT_PREVALENCE = "_at_prevalence"
 
 
 def base_metric(key: str) -> str:
-    """The glossary's key for a figure that may be restated for another prevalence."""
+    """The glossary's key for a metric that may be restated for another prevalence."""
     return key.removesuffix(AT_PREVALENCE)
 
 
@@ -27,7 +27,7 @@ def held_figure(
     return (_part(results, where) if where else model.test).get(key)
 
 
-def _part(results: Results, where: str) -> Figures:
+def _part(results: Results, where: str) -> Estimates:
     model = results.models[0]
     for slicing in model.slices:
         if where == slicing.column:

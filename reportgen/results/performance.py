@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.estimate import Curve, Estimate, Figures, Frozen
+from reportgen.results.estimate import Curve, Estimate, Estimates, Frozen
 from reportgen.results.model import Features, ModelInfo
 from reportgen.results.probes import Slicing
 
@@ -17,7 +17,7 @@ class OperatingPoint(Frozen):
 
 
 class Choice(Frozen):
-    """A threshold chosen by a rule. The test figures are those of the choice."""
+    """A threshold chosen by a rule. The test metrics are those of the choice."""
 
     rule: str
     goal: str
@@ -31,9 +31,9 @@ class Choice(Frozen):
     part_thresholds: tuple[float, ...] = ()
     """When cross-fitted, the threshold that judged each part."""
     default_point: OperatingPoint | None = None
-    default: Figures | None = None
-    """The figures that the test rows give without the choice."""
-    apparent: Figures | None = None
+    default: Estimates | None = None
+    """The metrics that the test rows give without the choice."""
+    apparent: Estimates | None = None
     """When cross-fitted, those of `threshold` on the rows that chose it, without intervals."""
 
 
@@ -41,7 +41,7 @@ class ThresholdRow(Frozen):
     threshold: float
     featured: bool
     """Whether it gets a confusion matrix and a mark on the plots."""
-    figures: Figures
+    figures: Estimates
     more_tp: float | None = None
     more_fp: float | None = None
     """Cases beyond those of the operating point; negative for fewer."""
@@ -123,11 +123,11 @@ class Spread(Frozen):
     least: float
     most: float
     folds: int
-    """Folds in the mean. One that lacks a class is left out of figures that need that class."""
+    """Folds in the mean. One that lacks a class is left out of metrics that need that class."""
 
 
 class CrossValidation(Frozen):
-    mean: Figures
+    mean: Estimates
     spread: dict[str, Spread]
     folds: tuple[Fold, ...]
 
@@ -136,7 +136,7 @@ class ClassResults(Frozen):
     """One class against the rest. In the order of the data's classes."""
 
     rows: int
-    figures: Figures
+    figures: Estimates
     roc: Curve | None = None
 
 
@@ -154,10 +154,10 @@ class Cell(Frozen):
 class Comparison(Frozen):
     """This model against the first, on the same rows."""
 
-    figures: Figures
+    figures: Estimates
     """`roc_auc_difference`, `accuracy_difference` (itself minus the first) and their p-values."""
     basis: Literal["roc_auc", "accuracy"] | None
-    """What the conclusion rests on; None if the two have no figure in common."""
+    """What the conclusion rests on; None if the two have no metric in common."""
     conclusion: Literal["better", "worse", "indistinguishable"] | None
     adjusted_p: float | None = None
     """Holm's correction, over the models compared."""
@@ -169,16 +169,16 @@ class ModelResults(Frozen):
     info: ModelInfo
     operating_point: OperatingPoint | None
     """None for scores that are not probabilities and have no threshold."""
-    test: Figures
+    test: Estimates
     no_skill: dict[str, float] = {}
     """Accuracy of always naming the commonest class, losses of predicting the class shares,
     and for the rest, guessing at random as often as this model names each class."""
-    train: Figures | None = None
+    train: Estimates | None = None
     cv: CrossValidation | None = None
     thresholds: tuple[ThresholdRow, ...] = ()
     """In rising order."""
     choice: Choice | None = None
-    at_prevalence: Figures | None = None
+    at_prevalence: Estimates | None = None
     ranking: Ranking | None = None
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from reportgen.results.estimate import Estimate, Figures, Frozen
+from reportgen.results.estimate import Estimate, Estimates, Frozen
 
 
 class Gap(Frozen):
-    """A slice's figure minus the mean of the other slices' figures."""
+    """A slice's metric minus the mean of the other slices' metrics."""
 
     metric: str
     rest: float
@@ -18,31 +18,31 @@ class Slice(Frozen):
     value: str
     rows: int
     too_small: bool
-    """Too few rows of a class to judge it. Its figures are given all the same."""
-    figures: Figures
+    """Too few rows of a class to judge it. Its metrics are given all the same."""
+    figures: Estimates
     gaps: tuple[Gap, ...] = ()
     hidden: bool = False
-    """Whether its figures are left blank, since they would give a few rows away."""
+    """Whether its metrics are left blank, since they would give a few rows away."""
 
 
 class Slicing(Frozen):
     column: str
     banded: bool
     slices: tuple[Slice, ...]
-    figures: Figures = {}
+    figures: Estimates = {}
     """`demographic_parity_ratio` and `equalized_odds_difference`, over all its slices."""
     pooled: Slice | None = None
     """The hidden slices as one, which stands for them in gaps and parity."""
 
     @property
     def shown(self) -> tuple[Slice, ...]:
-        """The slices that have figures, which between them hold every row."""
+        """The slices that have metrics, which between them hold every row."""
         visible = tuple(each for each in self.slices if not each.hidden)
         return visible if self.pooled is None else (*visible, self.pooled)
 
 
 class Segment(Frozen):
-    """Rows where the model errs more than it should. Figures are of the confirming rows."""
+    """Rows where the model errs more than it should. Metrics are of the confirming rows."""
 
     rule: str
     share: float
@@ -109,7 +109,7 @@ class Duplicates(Frozen):
     """The share that features with so few distinct values would give anyway."""
 
 
-class Yardstick(Frozen):
+class SimpleModel(Frozen):
     """The logistic preset on the same test rows."""
 
     metric: str
@@ -124,4 +124,4 @@ class Probes(Frozen):
     drift: Drift | None = None
     leakage: Leakage | None = None
     duplicates: Duplicates | None = None
-    yardstick: Yardstick | None = None
+    simple_model: SimpleModel | None = None

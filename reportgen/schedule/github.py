@@ -5,14 +5,14 @@ import shlex
 import sys
 from pathlib import Path
 
-from reportgen.conditions import parse_gate
-from reportgen.data.database import PASSWORD_VARIABLE
-from reportgen.data.source import input_files
 from reportgen.errors import InputError
+from reportgen.gates.syntax import parse_gate
 from reportgen.schedule.entry import fill
 from reportgen.schedule.install import requirements
 from reportgen.schedule.job import Job, check_printable, short_hash, warn_of_missing_tables
-from reportgen.settings import Settings
+from reportgen.settings.model import Settings
+from reportgen.sources.database import PASSWORD_VARIABLE
+from reportgen.sources.locations import input_files
 
 _log = logging.getLogger("reportgen")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from reportgen.data.source import is_url
 from reportgen.errors import InputError
 from reportgen.models.import_paths import LIBRARIES
-from reportgen.settings import Settings
+from reportgen.settings.model import Settings
+from reportgen.sources.locations import is_url
 
 _FIX = (
     "Give --install a git URL, as in git+https://HOST/OWNER/reportgen.git@TAG, or the path of a "

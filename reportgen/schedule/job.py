@@ -9,20 +9,21 @@ from dataclasses import dataclass
 from datetime import time
 from pathlib import Path
 
-from reportgen.about import read_about
-from reportgen.conditions import parse_gate
-from reportgen.configure import gather
-from reportgen.data.files import check_options
-from reportgen.data.rules import parse_rule
-from reportgen.data.source import STDIN, is_url, matching_files, sqlite_file
-from reportgen.data.times import parse_window
+from reportgen.checks.run import check_accepted
+from reportgen.dataset.rows.rules import parse_row_rule
+from reportgen.dataset.values.times import parse_window
+from reportgen.dataset.values.zones import check_zone
+from reportgen.documents.templating import check_template
 from reportgen.errors import InputError, without_passwords
-from reportgen.evaluation.gate_plan import check_spelling
-from reportgen.models.saved import open_saved
-from reportgen.render.templating import check_template
-from reportgen.results.storage import read_results
-from reportgen.review.findings import check_accepted
-from reportgen.settings import Settings
+from reportgen.evaluation.about import read_about
+from reportgen.gates.planning import check_spelling
+from reportgen.gates.syntax import parse_gate
+from reportgen.models.loading.saved import open_saved
+from reportgen.settings.gather import gather
+from reportgen.settings.model import Settings
+from reportgen.sources.files import check_options
+from reportgen.sources.locations import STDIN, is_url, matching_files, sqlite_file
+from reportgen.store.results_file import read_results
 
 
 @dataclass(frozen=True)
@@ -135,8 +136,9 @@ def _check(settings: Settings) -> None:
     if settings.baseline is not None:
         read_results(settings.baseline)
     check_options(settings)
+    check_zone(settings.timezone)
     for rule in settings.keep:
-        parse_rule(rule)
+        parse_row_rule(rule)
     if settings.last is not None:
         parse_window(settings.last)
     open_saved(settings)

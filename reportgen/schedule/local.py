@@ -7,11 +7,11 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from reportgen.data.database import PASSWORD_VARIABLE
 from reportgen.errors import InputError
 from reportgen.pipeline import check_output
 from reportgen.schedule.entry import fill
 from reportgen.schedule.job import Job, check_printable, warn_of_missing_tables
+from reportgen.sources.database import PASSWORD_VARIABLE
 
 CRON_BYTES = 998
 """The longest command that Debian's cron takes."""

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats.intervals import Interval, Z, normal, reach
-from reportgen.stats.table import ScoreTable
+from reportgen.stats.score_table import ScoreTable
 
 FEWEST_FOR_DELONG = 5
 """Independent cases of a class. With two or three, DeLong's interval can cover under 75%."""
@@ -26,7 +26,7 @@ def influence(table: ScoreTable) -> Floats:
     placements /= table.totals[::-1, None]
     np.subtract(1, placements[1], out=placements[1])
     placements -= area(table)
-    # Rounding dust would count an entity as one that moves the figure.
+    # Rounding dust would count an entity as one that moves the metric.
     placements[np.abs(placements) < 1e-14] = 0
     rows = table.class_rows
     placements *= (np.sqrt(rows / np.maximum(rows - 1, 1)) / table.totals)[:, None]

@@ -1,4 +1,4 @@
-"""Figures of the ranking that have no closed-form interval: average precision, KS, ROC bands."""
+"""Metrics of the ranking that have no closed-form interval: average precision, KS, ROC bands."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,12 +9,12 @@ import numpy as np
 from reportgen.predictions import Codes, Floats
 from reportgen.stats.intervals import Interval
 from reportgen.stats.resampling import gradient, percentiles, redraw, unit_weight
-from reportgen.stats.table import ScoreTable, steps_reaching
+from reportgen.stats.score_table import ScoreTable, steps_reaching
 from reportgen.stats.tally import Tally
 
 BINS = 40
 
-Statistic = Callable[[Floats], Floats]
+RankStatistic = Callable[[Floats], Floats]
 """Of weights whose last two axes are the class and the steps, highest score first."""
 
 
@@ -40,7 +40,7 @@ class Binned:
 
     table: ScoreTable
     seed: int
-    _effects: dict[Statistic, float] = field(default_factory=dict, repr=False)
+    _effects: dict[RankStatistic, float] = field(default_factory=dict, repr=False)
     _draws: dict[float, Floats] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -57,11 +57,11 @@ class Binned:
     def weight(self) -> Floats:
         return self.tally.weight.reshape(2, -1)
 
-    def influence(self, statistic: Statistic) -> Floats:
+    def influence(self, statistic: RankStatistic) -> Floats:
         """Per cell of the table."""
         return gradient(statistic, self.weight).ravel()[self.table.band_of_cell(self.cuts)]
 
-    def draws(self, statistic: Statistic) -> Floats:
+    def draws(self, statistic: RankStatistic) -> Floats:
         """Resampled bins, as spread out as the entities make this statistic."""
         effect = self._design_effect(statistic)
         if effect not in self._draws:
@@ -123,7 +123,7 @@ class Binned:
         """What one effective row of each class weighs."""
         return unit_weight(self.weight.sum(axis=1), self.tally.squares.reshape(2, -1).sum(axis=1))
 
-    def _design_effect(self, statistic: Statistic) -> float:
+    def _design_effect(self, statistic: RankStatistic) -> float:
         if self.tally.members is None:
             return 1.0
         if statistic not in self._effects:

@@ -8,8 +8,8 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.performance import Calibration, ReliabilityBin
-from reportgen.stats.intervals import estimate, two_sided_p, wilson
-from reportgen.stats.table import ScoreTable, steps_reaching
+from reportgen.stats.intervals import two_sided_p, wilson, with_interval
+from reportgen.stats.score_table import ScoreTable, steps_reaching
 from reportgen.stats.tally import Tally
 
 LOGIT_CLIP = 1e-6
@@ -75,7 +75,7 @@ def reliability(table: ScoreTable) -> Calibration:
     extreme = (table.scores < LOGIT_CLIP) | (table.scores > 1 - LOGIT_CLIP)
     return Calibration(
         bins=tuple(
-            ReliabilityBin(predicted=mean, observed=estimate(share, wilson(share, size), n))
+            ReliabilityBin(predicted=mean, observed=with_interval(share, wilson(share, size), n))
             for mean, (share, size), n in zip(predicted, shares, rows, strict=True)
         )[::-1],
         clipped_rows=round(table.tally.rows.reshape(2, -1)[:, extreme].sum()),

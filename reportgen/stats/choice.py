@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.predictions import Codes, Floats
-from reportgen.stats.table import ScoreTable
+from reportgen.stats.score_table import ScoreTable
 from reportgen.stats.tally import Sample
 
 PARTS = 5
@@ -19,7 +19,7 @@ _NUMBER = r"([0-9]{1,12}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})"
 
 
 @dataclass(frozen=True)
-class Rule:
+class ThresholdRule:
     aim: str
     """youden, f1, recall, precision or cost."""
     number: float = 0.0
@@ -43,18 +43,18 @@ class Rule:
         }[self.aim]
 
 
-def parse_rule(text: str) -> Rule:
+def parse_threshold_rule(text: str) -> ThresholdRule:
     compact = "".join(text.lower().split()).replace("≥", ">=").replace("sensitivity", "recall")
     if compact in ("youden", "f1"):
-        return Rule(compact)
+        return ThresholdRule(compact)
     if match := re.fullmatch(rf"(recall|precision)>={_NUMBER}(%?)", compact):
         floor = float(match[2]) / (100 if match[3] else 1)
         if 0 < floor <= 1:
-            return Rule(match[1], floor)
+            return ThresholdRule(match[1], floor)
     if match := re.fullmatch(rf"cost={_NUMBER}:{_NUMBER}", compact):
         alarm, miss = float(match[1]), float(match[2])
         if alarm > 0 and miss > 0:
-            return Rule("cost", miss / alarm)
+            return ThresholdRule("cost", miss / alarm)
     raise InputError(
         f'--choose-threshold "{text}" is not a rule. Use youden, f1, a floor between 0 and 1 such '
         'as "recall>=0.9" or "precision>=0.9", or costs above 0 such as cost=1:5 '
@@ -62,7 +62,7 @@ def parse_rule(text: str) -> Rule:
     )
 
 
-def choose(scores: Floats, weight: Floats, rule: Rule) -> tuple[float, bool]:
+def choose(scores: Floats, weight: Floats, rule: ThresholdRule) -> tuple[float, bool]:
     """The best of the scores seen, and whether it meets the rule's floor. Ties go to the higher.
 
     `weight` is laid out as in a score table. Steps without weight are never chosen.
@@ -101,7 +101,7 @@ def _shortened(score: float, next_score: float = -math.inf) -> float:
     return score
 
 
-def cross_fit(sample: Sample, table: ScoreTable, part: Codes, rule: Rule) -> Floats:
+def cross_fit(sample: Sample, table: ScoreTable, part: Codes, rule: ThresholdRule) -> Floats:
     """For each part, the threshold that the rule picks on all the other parts."""
     thresholds = []
     for index in range(int(part.max()) + 1):
@@ -111,7 +111,9 @@ def cross_fit(sample: Sample, table: ScoreTable, part: Codes, rule: Rule) -> Flo
     return np.array(thresholds)
 
 
-def deal(sample: Sample, scores: Sequence[Floats], seed: int) -> tuple[Codes, Floats, Codes]:
+def assign_parts(
+    sample: Sample, scores: Sequence[Floats], seed: int
+) -> tuple[Codes, Floats, Codes]:
     """Deal the rows into parts at random: for each piece, its row, its count and its part.
 
     An entity stays whole. Otherwise one draw is made for all rows that are alike in class, weight
@@ -124,7 +126,7 @@ def deal(sample: Sample, scores: Sequence[Floats], seed: int) -> tuple[Codes, Fl
         part = rng.permutation(tally.members.entities) % PARTS
         return np.arange(len(tally.rows)), tally.rows, part[tally.members.entity]
     weights = [] if sample.weight is None else [sample.weight]
-    keys = [sample.truth, *(-score for score in scores), *weights]
+    keys = [sample.y_true, *(-score for score in scores), *weights]
     order = np.lexsort(keys[::-1])
     differs = np.any([(ordered := key[order])[1:] != ordered[:-1] for key in keys], axis=0)
     alike = np.add.reduceat(tally.rows[order], np.flatnonzero(np.append(True, differs)))

@@ -1,4 +1,4 @@
-"""The confusion matrix of any number of classes, and intervals for figures read from it."""
+"""The confusion matrix of any number of classes, and intervals for metrics read from it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -147,7 +147,7 @@ class Confusion:
 
 def count_outcomes(sample: Sample, labels: Codes) -> Confusion:
     """The confusion matrix of these decisions."""
-    return pool_outcomes(sample.tally, sample.truth, labels, sample.classes)
+    return pool_outcomes(sample.tally, sample.y_true, labels, sample.classes)
 
 
 def pool_outcomes(tally: Tally, actual: np.ndarray, called: np.ndarray, classes: int) -> Confusion:

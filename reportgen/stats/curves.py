@@ -8,7 +8,7 @@ from reportgen.predictions import Codes, Floats
 from reportgen.results.estimate import Curve
 from reportgen.results.performance import Decile, DecisionCurve, Distribution
 from reportgen.stats.binned import Binned
-from reportgen.stats.table import ScoreTable, steps_reaching
+from reportgen.stats.score_table import ScoreTable, steps_reaching
 
 POINTS = 200
 # An axis needs arithmetic on its ends, so scores beyond this are drawn at its edge.

@@ -14,7 +14,7 @@ MOST_NUMBERED = 5
 """Grades, quarters and stages stop here. A longer series counts things off."""
 YEARS = range(1900, 2101)
 FEWEST_SHOWN = 5
-"""The figures of fewer rows or entities would give their labels and scores away."""
+"""The metrics of fewer rows or entities would give their labels and scores away."""
 HIDDEN = "it is hidden, so that a slice of under five cases gives nothing away"
 
 

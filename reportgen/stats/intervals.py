@@ -28,7 +28,7 @@ def two_sided_p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
-def estimate(value: float, interval: Interval | None, n: float) -> Estimate:
+def with_interval(value: float, interval: Interval | None, n: float) -> Estimate:
     """A value with its interval, stretched to contain the value if it does not."""
     if interval is None:
         return Estimate(value=value, n=round(n))
@@ -92,11 +92,11 @@ def has_enough_cases(class_sizes: Sequence[float]) -> bool:
     return round(sum(class_sizes) - max(class_sizes)) >= ENOUGH_OF_A_CLASS
 
 
-def reach(figure: Estimate) -> tuple[float, float, float]:
-    """A defined figure's value, and how far its interval runs below and above it."""
-    if figure.value is None or figure.low is None or figure.high is None:
+def reach(estimate: Estimate) -> tuple[float, float, float]:
+    """A defined metric's value, and how far its interval runs below and above it."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
         raise ValueError("the figure has no interval")
-    return figure.value, figure.value - figure.low, figure.high - figure.value
+    return estimate.value, estimate.value - estimate.low, estimate.high - estimate.value
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
@@ -105,20 +105,20 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     two, two_below, two_above = reach(second)
     gap = one - two
     interval = gap - math.hypot(one_below, two_above), gap + math.hypot(one_above, two_below)
-    return estimate(gap, interval, first.n or 0)
+    return with_interval(gap, interval, first.n or 0)
 
 
-def widened(figure: Estimate, tests: int, span: float) -> Estimate:
+def widened(estimate: Estimate, tests: int, span: float) -> Estimate:
     """A difference with an interval that holds for that many at once, by Bonferroni.
 
     `span` is the largest size that the difference can have.
     """
-    if figure.low is None:
-        return figure
-    value, below, above = reach(figure)
+    if estimate.low is None:
+        return estimate
+    value, below, above = reach(estimate)
     stretch = NormalDist().inv_cdf(1 - 0.025 / tests) / Z
     interval = max(-span, value - stretch * below), min(span, value + stretch * above)
-    return estimate(value, interval, figure.n or 0)
+    return with_interval(value, interval, estimate.n or 0)
 
 
 def p_of(gap: Estimate) -> float:

@@ -1,4 +1,4 @@
-"""The ways in which a figure and its interval come from a confusion matrix."""
+"""The ways in which a metric and its interval come from a confusion matrix."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats.confusion import Confusion, Outcomes, Statistic
-from reportgen.stats.intervals import estimate, normal, undefined, wilson
-from reportgen.stats.judged import Judged
+from reportgen.stats.intervals import normal, undefined, wilson, with_interval
+from reportgen.stats.tallied import Tallied
 from reportgen.stats.tally import Mask, Tally
 
 WILSON = "Wilson"
@@ -22,7 +22,7 @@ def proportion(tally: Tally, hits: Mask, among: Mask, reason: str, seed: int | N
     if rows == 0:
         return undefined(reason, 0)
     share, size = tally.share(hits, among)
-    return estimate(share, None if seed is None else wilson(share, size), rows)
+    return with_interval(share, None if seed is None else wilson(share, size), rows)
 
 
 def resampled(
@@ -32,7 +32,7 @@ def resampled(
     value, rows = confusion.value(statistic), confusion.tally.rows.sum()
     if value is None:
         return undefined(reason, rows)
-    return estimate(value, None if seed is None else confusion.interval(statistic, seed), rows)
+    return with_interval(value, None if seed is None else confusion.interval(statistic, seed), rows)
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Count:
     cell: str
     interval = None
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.confusion is None or judged.confusion.classes > 2:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if tallied.confusion is None or tallied.confusion.classes > 2:
             return None
-        tally = judged.confusion.tally
-        return estimate(
-            tally.weight[judged.confusion.cells(self.cell)].sum(), None, tally.rows.sum()
+        tally = tallied.confusion.tally
+        return with_interval(
+            tally.weight[tallied.confusion.cells(self.cell)].sum(), None, tally.rows.sum()
         )
 
 
@@ -56,11 +56,11 @@ class Accuracy:
     def statistic(self, outcomes: Outcomes) -> Floats:
         return np.asarray(outcomes.tp.sum(axis=-1) / outcomes.total[..., 0])
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if (confusion := judged.confusion) is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if (confusion := tallied.confusion) is None:
             return None
         right = confusion.actual == confusion.called
-        return proportion(confusion.tally, right, right | ~right, "there are no rows", judged.seed)
+        return proportion(confusion.tally, right, right | ~right, "there are no rows", tallied.seed)
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,11 @@ class Proportion:
     def statistic(self, outcomes: Outcomes) -> Floats:
         return self.per_class(outcomes)[..., 1]
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if (confusion := judged.confusion) is None or confusion.classes > 2:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if (confusion := tallied.confusion) is None or confusion.classes > 2:
             return None
         hits, among = confusion.cells(self.hits), confusion.cells(self.among)
-        return proportion(confusion.tally, hits, among, self.reason, judged.seed)
+        return proportion(confusion.tally, hits, among, self.reason, tallied.seed)
 
 
 @dataclass(frozen=True)
@@ -96,17 +96,17 @@ class OfAnswers:
     hits_and_among: Callable[[Confusion], tuple[Mask, Mask]]
     interval = WILSON
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.confusion is None or not judged.may_abstain:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if tallied.confusion is None or not tallied.may_abstain:
             return None
-        hits, among = self.hits_and_among(judged.confusion)
+        hits, among = self.hits_and_among(tallied.confusion)
         reason = "no row has a valid answer"
-        return proportion(judged.confusion.tally, hits, among, reason, judged.seed)
+        return proportion(tallied.confusion.tally, hits, among, reason, tallied.seed)
 
 
 @dataclass(frozen=True)
 class OfPositive:
-    """A function that gives a figure per class, read for the positive one."""
+    """A function that gives a metric per class, read for the positive one."""
 
     per_class: Statistic
     reason: str
@@ -115,10 +115,10 @@ class OfPositive:
     def statistic(self, outcomes: Outcomes) -> Floats:
         return self.per_class(outcomes)[..., 1]
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.confusion is None or judged.confusion.classes > 2:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if tallied.confusion is None or tallied.confusion.classes > 2:
             return None
-        return resampled(judged.confusion, self.statistic, self.reason, judged.seed)
+        return resampled(tallied.confusion, self.statistic, self.reason, tallied.seed)
 
 
 @dataclass(frozen=True)
@@ -127,15 +127,15 @@ class LikelihoodRatio(OfPositive):
 
     interval = f"log method; {DIRICHLET} if a cell is empty"
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        figure, confusion = super().__call__(judged), judged.confusion
-        if figure is None or figure.value is None or figure.low is None or confusion is None:
-            return figure
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        estimate, confusion = super().__call__(tallied), tallied.confusion
+        if estimate is None or estimate.value is None or estimate.low is None or confusion is None:
+            return estimate
         if not confusion.tally.rows[confusion.answered].all():
-            return figure
+            return estimate
         variance = confusion.tally.variance(confusion.influence(self.statistic))
-        interval = normal(figure.value, variance, "log") or (figure.low, figure.high or 0)
-        return estimate(figure.value, interval, figure.n or 0)
+        interval = normal(estimate.value, variance, "log") or (estimate.low, estimate.high or 0)
+        return with_interval(estimate.value, interval, estimate.n or 0)
 
 
 @dataclass(frozen=True)
@@ -146,10 +146,10 @@ class OfMatrix:
     reason: str
     interval = DIRICHLET
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.confusion is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if tallied.confusion is None:
             return None
-        return resampled(judged.confusion, self.statistic, self.reason, judged.seed)
+        return resampled(tallied.confusion, self.statistic, self.reason, tallied.seed)
 
 
 @dataclass(frozen=True)
@@ -158,12 +158,12 @@ class BalancedAccuracy:
 
     interval = DIRICHLET
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.confusion is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if tallied.confusion is None:
             return None
-        if np.count_nonzero(judged.confusion.outcomes.positives) < 2:
-            return undefined("the rows hold only one class", judged.confusion.tally.rows.sum())
-        return class_average(judged.confusion, lambda o: o.tp / o.positives, False, judged.seed)
+        if np.count_nonzero(tallied.confusion.outcomes.positives) < 2:
+            return undefined("the rows hold only one class", tallied.confusion.tally.rows.sum())
+        return class_average(tallied.confusion, lambda o: o.tp / o.positives, False, tallied.seed)
 
 
 @dataclass(frozen=True)
@@ -173,17 +173,17 @@ class AtThreshold:
     per_class: Callable[[Outcomes, float], Floats]
     interval = DIRICHLET
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if (threshold := judged.threshold) is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if (threshold := tallied.threshold) is None:
             return None
         method = OfPositive(lambda o: self.per_class(o, threshold), "the threshold is 1")
-        return method(judged)
+        return method(tallied)
 
 
 def class_average(
     confusion: Confusion, per_class: Statistic, by_size: bool, seed: int | None
 ) -> Estimate:
-    """The mean over classes that have rows. One whose figure is undefined counts as 0."""
+    """The mean over classes that have rows. One whose metric is undefined counts as 0."""
     present = confusion.outcomes.positives > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         defined = np.isfinite(per_class(confusion.outcomes))
@@ -192,7 +192,7 @@ def class_average(
 
     def mean(outcomes: Outcomes) -> Floats:
         weights = present * (outcomes.positives if by_size else 1.0)
-        figures = np.nan_to_num(per_class(outcomes)) * defined
-        return np.asarray((figures * weights).sum(axis=-1) / weights.sum(axis=-1))
+        estimates = np.nan_to_num(per_class(outcomes)) * defined
+        return np.asarray((estimates * weights).sum(axis=-1) / weights.sum(axis=-1))
 
     return resampled(confusion, mean, "there are no rows", seed)

@@ -13,7 +13,6 @@ from reportgen.stats import binned, calibration
 from reportgen.stats.confusion import Outcomes
 from reportgen.stats.curves import net_benefit
 from reportgen.stats.intervals import Interval
-from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import (
     Accuracy,
     AtThreshold,
@@ -27,13 +26,14 @@ from reportgen.stats.label_methods import (
 )
 from reportgen.stats.score_methods import (
     Area,
-    Coefficient,
+    CalibrationCoefficient,
     Gini,
     MeanLoss,
     ObservedOverExpected,
     OfRanking,
     TopK,
 )
+from reportgen.stats.tallied import Tallied
 
 UNIT_RANGE = (0.0, 1.0)
 SIGNED = (-1.0, 1.0)
@@ -42,12 +42,12 @@ ANY = (-math.inf, math.inf)
 
 
 class Method(Protocol):
-    """Gives a figure with its interval, or None where the metric does not apply."""
+    """Gives a metric with its interval, or None where the metric does not apply."""
 
     @property
     def interval(self) -> str | None: ...
 
-    def __call__(self, judged: Judged) -> Estimate | None: ...
+    def __call__(self, tallied: Tallied) -> Estimate | None: ...
 
 
 @dataclass(frozen=True)
@@ -363,7 +363,7 @@ _DECLARED = (
         "calibration_slope",
         "Calibration slope",
         "Ideally 1. Below 1 the probabilities vary too much; above 1, too little.",
-        Coefficient(calibration.slope),
+        CalibrationCoefficient(calibration.slope),
         better="none",
         bounds=ANY,
         needs="probabilities",
@@ -373,7 +373,7 @@ _DECLARED = (
         "calibration_intercept",
         "Calibration intercept",
         "Ideally 0. Below 0 the probabilities are too high overall; above 0, too low.",
-        Coefficient(calibration.intercept),
+        CalibrationCoefficient(calibration.intercept),
         better="none",
         bounds=ANY,
         needs="probabilities",

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats.confusion import Confusion
-from reportgen.stats.intervals import Interval, estimate, undefined, wilson
+from reportgen.stats.intervals import Interval, undefined, wilson, with_interval
 
 
 def demographic_parity_ratio(slices: Sequence[Confusion]) -> Estimate:
@@ -23,7 +23,7 @@ def demographic_parity_ratio(slices: Sequence[Confusion]) -> Estimate:
         return undefined("nothing is predicted positive", _rows(slices))
     low, high = _widest_gap(np.log(np.maximum(rates, 1e-12)))
     ratio = float(rates[0].min() / rates[0].max())
-    return estimate(ratio, (float(np.exp(-high)), float(np.exp(-low))), _rows(slices))
+    return with_interval(ratio, (float(np.exp(-high)), float(np.exp(-low))), _rows(slices))
 
 
 def equalized_odds_difference(slices: Sequence[Confusion]) -> Estimate:
@@ -34,7 +34,7 @@ def equalized_odds_difference(slices: Sequence[Confusion]) -> Estimate:
         return undefined("it needs each class in at least two slices", _rows(slices))
     low, high = np.maximum(_widest_gap(recall), _widest_gap(fpr))
     widest = float(max(np.ptp(recall[0]), np.ptp(fpr[0])))
-    return estimate(widest, (float(low), min(1.0, float(high))), _rows(slices))
+    return with_interval(widest, (float(low), min(1.0, float(high))), _rows(slices))
 
 
 def _rows(slices: Sequence[Confusion]) -> float:

@@ -1,4 +1,4 @@
-"""The ways in which a figure and its interval come from scores."""
+"""The ways in which a metric and its interval come from scores."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from reportgen.stats.intervals import (
     ENOUGH_OF_A_CLASS,
     Interval,
     Scale,
-    estimate,
     normal,
     undefined,
     wilson,
+    with_interval,
 )
-from reportgen.stats.judged import Judged
 from reportgen.stats.label_methods import WILSON, proportion
-from reportgen.stats.table import ScoreTable
+from reportgen.stats.score_table import ScoreTable
+from reportgen.stats.tallied import Tallied
 
 ONE_CLASS = "the rows hold only one class"
 CONSTANT = "every probability is the same"
@@ -29,67 +29,67 @@ LOG_INFLUENCE = "influence values, on the log scale"
 
 
 class OfTable:
-    """A figure of two-class scores that needs both classes, and can be averaged over classes."""
+    """A metric of two-class scores that needs both classes, and can be averaged over classes."""
 
     interval: str
     scale: Scale = "logit"
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if judged.table is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if tallied.table is None:
             return None
-        if not judged.table.class_rows.all():
-            return undefined(ONE_CLASS, judged.table.rows)
-        return self.figure(judged, judged.table)
+        if not tallied.table.class_rows.all():
+            return undefined(ONE_CLASS, tallied.table.rows)
+        return self.measure(tallied, tallied.table)
 
-    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+    def measure(self, tallied: Tallied, table: ScoreTable) -> Estimate:
         raise NotImplementedError
 
-    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
-        """Per cell of the table, where the figure is defined."""
+    def influence(self, tallied: Tallied, table: ScoreTable) -> Floats:
+        """Per cell of the table, where the metric is defined."""
         raise NotImplementedError
 
 
 class Area(OfTable):
     interval = "DeLong, on the logit scale"
 
-    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
-        return judged.area
+    def measure(self, tallied: Tallied, table: ScoreTable) -> Estimate:
+        return tallied.area
 
-    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
+    def influence(self, tallied: Tallied, table: ScoreTable) -> Floats:
         return auc.influence(table)
 
 
 @dataclass(frozen=True)
 class OfRanking(OfTable):
-    statistic: binned.Statistic
+    statistic: binned.RankStatistic
     ends: Callable[[binned.Binned, float], Interval]
     interval = "resampling of binned scores"
 
-    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+    def measure(self, tallied: Tallied, table: ScoreTable) -> Estimate:
         value = float(self.statistic(table.weight))
-        interval = None if judged.seed is None else self.ends(judged.binned, value)
-        return estimate(value, interval, table.rows)
+        interval = None if tallied.seed is None else self.ends(tallied.binned, value)
+        return with_interval(value, interval, table.rows)
 
-    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
-        return judged.binned.influence(self.statistic)
+    def influence(self, tallied: Tallied, table: ScoreTable) -> Floats:
+        return tallied.binned.influence(self.statistic)
 
 
 @dataclass(frozen=True)
-class Coefficient(OfTable):
+class CalibrationCoefficient(OfTable):
     fit: Callable[[ScoreTable], Recalibration | None]
     interval = "Wald"
     scale = "linear"
 
-    def figure(self, judged: Judged, table: ScoreTable) -> Estimate:
+    def measure(self, tallied: Tallied, table: ScoreTable) -> Estimate:
         fit = self.fit(table)
-        if fit is not None and judged.seed is None:
-            return estimate(fit.value, None, table.rows)
+        if fit is not None and tallied.seed is None:
+            return with_interval(fit.value, None, table.rows)
         interval = None if fit is None else normal(fit.value, fit.variance)
         if fit is None or interval is None:
             return undefined(CONSTANT if len(table.scores) == 1 else PARTED, table.rows)
-        return estimate(fit.value, interval, table.rows)
+        return with_interval(fit.value, interval, table.rows)
 
-    def influence(self, judged: Judged, table: ScoreTable) -> Floats:
+    def influence(self, tallied: Tallied, table: ScoreTable) -> Floats:
         fit = self.fit(table)
         return np.zeros(len(table.tally.rows)) if fit is None else fit.influence
 
@@ -98,25 +98,25 @@ class Coefficient(OfTable):
 class ObservedOverExpected:
     interval = LOG_INFLUENCE
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        if (table := judged.table) is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        if (table := tallied.table) is None:
             return None
         expected = float((table.weight @ table.scores).sum())
         if expected < 1e-100 * table.totals.sum():
             return undefined("every probability is 0", table.rows)
         value = float(table.totals[1]) / expected
-        if judged.seed is None:
-            return estimate(value, None, table.rows)
+        if tallied.seed is None:
+            return with_interval(value, None, table.rows)
         interval = None
         if table.class_rows.min() >= ENOUGH_OF_A_CLASS:
             influence = (np.array([[0], [1]]) - value * table.scores) / expected
             interval = normal(value, table.tally.variance(influence.ravel()), "log")
         if interval is None:
             # So few cases cannot show their own variance. The observed share's is an upper bound.
-            share = judged.sample.by_class.share(np.array([False, True]), np.array([True, True]))
+            share = tallied.sample.by_class.share(np.array([False, True]), np.array([True, True]))
             low, high = np.array(wilson(*share)) * table.totals.sum() / expected
             interval = low, high
-        return estimate(value, interval, table.rows)
+        return with_interval(value, interval, table.rows)
 
 
 @dataclass(frozen=True)
@@ -129,26 +129,26 @@ class MeanLoss:
     """From that, and from every class's probability."""
     interval = LOG_INFLUENCE
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        scores = judged.class_scores
-        if judged.table is None and scores is None:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        scores = tallied.class_scores
+        if tallied.table is None and scores is None:
             return None
-        tally, own = judged.chance_of_truth
+        tally, own = tallied.chance_of_truth
         if scores is None:
             loss, worst = self.of_two(own), self.of_two(np.zeros(1))
         else:
             loss, worst = self.of_many(own, scores), self.of_many(np.zeros(1), np.ones((1, 1)))
         total = tally.weight.sum()
         value = float(tally.weight @ loss / total)
-        if judged.seed is None:
-            return estimate(value, None, judged.sample.rows)
+        if tallied.seed is None:
+            return with_interval(value, None, tallied.sample.rows)
         loss -= value
         interval = normal(value, tally.variance(loss) / total**2, "log")
         if interval is None:
             # Every row lost the same, so allow for the share of unlike rows that could be unseen.
             unseen = wilson(0, tally.effective_size(tally.rows > 0))[1]
             interval = value * (1 - unseen), value + unseen * (worst[0] - value)
-        return estimate(value, (interval[0], min(interval[1], worst[0])), judged.sample.rows)
+        return with_interval(value, (interval[0], min(interval[1], worst[0])), tallied.sample.rows)
 
 
 @dataclass(frozen=True)
@@ -156,27 +156,29 @@ class TopK:
     k: int
     interval = WILSON
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        scores, truth = judged.class_scores, judged.sample.truth
-        if scores is None or judged.sample.classes <= self.k:
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        scores, y_true = tallied.class_scores, tallied.sample.y_true
+        if scores is None or tallied.sample.classes <= self.k:
             return None
-        own = scores[np.arange(len(scores)), truth][:, None]
+        own = scores[np.arange(len(scores)), y_true][:, None]
         # A tie goes to the later class, as in scikit-learn.
-        later = np.arange(scores.shape[1]) > truth[:, None]
+        later = np.arange(scores.shape[1]) > y_true[:, None]
         ahead = np.count_nonzero((scores > own) | ((scores == own) & later), axis=1)
         hits = ahead < self.k
-        return proportion(judged.sample.tally, hits, hits | ~hits, "there are no rows", judged.seed)
+        return proportion(
+            tallied.sample.tally, hits, hits | ~hits, "there are no rows", tallied.seed
+        )
 
 
 @dataclass(frozen=True)
 class Gini:
     interval = Area.interval
 
-    def __call__(self, judged: Judged) -> Estimate | None:
-        area = Area()(judged)
+    def __call__(self, tallied: Tallied) -> Estimate | None:
+        area = Area()(tallied)
         if area is None or area.value is None:
             return area
         ends = {end: getattr(area, end) for end in ("value", "low", "high")}
         return area.model_copy(
-            update={end: 2 * figure - 1 for end, figure in ends.items() if figure is not None}
+            update={end: 2 * estimate - 1 for end, estimate in ends.items() if estimate is not None}
         )

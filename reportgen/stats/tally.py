@@ -54,11 +54,11 @@ class Tally:
         return Tally(rows, total(self.weight), total(self.squares), members)
 
     def independent_variance(self, influence: Floats) -> float:
-        """The variance of a figure if no two rows shared an entity."""
+        """The variance of a metric if no two rows shared an entity."""
         return float(np.einsum("i,i,i", self.squares, influence, influence))
 
     def variance(self, influence: Floats, may_shrink: bool = False) -> float:
-        """The variance of a figure that moves by `influence` per unit of weight in each cell.
+        """The variance of a metric that moves by `influence` per unit of weight in each cell.
 
         With entities it is widened so that the normal quantile gives the interval of Student's t
         on them. It is not below that of independent rows, unless it `may_shrink` and there are
@@ -78,7 +78,7 @@ class Tally:
         return max(floor, clustered * (t_quantile(entities - 1) / Z) ** 2)
 
     def design_effect(self, influence: Floats) -> float:
-        """How many times larger the entities make a figure's variance."""
+        """How many times larger the entities make a metric's variance."""
         independent = self.independent_variance(influence)
         if independent > 1e-18:
             return self.variance(influence) / independent
@@ -120,7 +120,7 @@ def _pool_members(members: Members, cell: Codes, size: int) -> Members:
 class Sample:
     """True classes of some rows, and how the rows were sampled."""
 
-    truth: Codes
+    y_true: Codes
     classes: int
     weight: Floats | None = None
     count: Floats | None = None
@@ -129,7 +129,7 @@ class Sample:
     def take(self, rows: Codes) -> Self:
         """The sample of those rows."""
         return type(self)(
-            self.truth[rows],
+            self.y_true[rows],
             self.classes,
             None if self.weight is None else self.weight[rows],
             None if self.count is None else self.count[rows],
@@ -139,7 +139,7 @@ class Sample:
     @cached_property
     def tally(self) -> Tally:
         """One cell per row."""
-        rows = np.broadcast_to(1.0, len(self.truth)) if self.count is None else self.count
+        rows = np.broadcast_to(1.0, len(self.y_true)) if self.count is None else self.count
         weight = squares = rows
         if self.weight is not None:
             weight = rows * self.weight
@@ -153,7 +153,7 @@ class Sample:
     @cached_property
     def by_class(self) -> Tally:
         """One cell per class."""
-        return self.tally.pool(self.truth, self.classes)
+        return self.tally.pool(self.y_true, self.classes)
 
     @property
     def shares(self) -> Floats:
@@ -169,7 +169,7 @@ class Sample:
         """How many entities have rows of each class; empty without entities."""
         if self.entity is None:
             return ()
-        pairs = np.unique(self.entity.astype(np.int64) * self.classes + self.truth)
+        pairs = np.unique(self.entity.astype(np.int64) * self.classes + self.y_true)
         return tuple(np.bincount(pairs % self.classes, minlength=self.classes).tolist())
 
     @property

@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from reportgen.render.documents import FILE_OF_FORMAT
+from reportgen.documents.formats import FILE_OF_FORMAT
 from reportgen.results.audit import Results
-from reportgen.verify.outcome import Outcome
+from reportgen.verify.outcome import Verification
 from reportgen.wording.numbers import counted
 
 RELATIVE = 1e-6
@@ -33,14 +33,14 @@ _LONGEST = 160
 _BEFORE, _AFTER = 30, 40
 
 
-def compare_results(stored: Results, fresh: Results) -> list[Outcome]:
+def compare_results(stored: Results, fresh: Results) -> list[Verification]:
     theirs, ours = (each.model_dump(mode="json", exclude=_APART) for each in (stored, fresh))
     found: dict[str, list[str]] = {subject: [] for subject in (FIGURES, *_SUBJECTS.values())}
-    # The models come first, because their figures are the ones that a reader knows.
+    # The models come first, because their metrics are the ones that a reader knows.
     for key in sorted(ours, key=lambda key: key != "models"):
         found[_SUBJECTS.get(key, FIGURES)] += differences(key, theirs[key], ours[key])
     return [
-        Outcome("differs" if details else "matches", subject, tuple(details))
+        Verification("differs" if details else "matches", subject, tuple(details))
         for subject, details in found.items()
     ]
 
@@ -95,7 +95,7 @@ def _shown(value: object) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."
 
 
-def compare_predictions(found: bytes, expected: bytes) -> Outcome:
+def compare_predictions(found: bytes, expected: bytes) -> Verification:
     """Differences are named by line, so that no row is printed."""
     theirs, ours = found.splitlines(), expected.splitlines()
     details = []
@@ -104,7 +104,7 @@ def compare_predictions(found: bytes, expected: bytes) -> Outcome:
     pairs = enumerate(zip(theirs, ours, strict=False), start=1)
     if unequal := [number for number, pair in pairs if not _same_line(*pair)]:
         details.append(f"It differs on {counted(len(unequal), 'line')}, from line {unequal[0]:,}.")
-    return Outcome(
+    return Verification(
         "differs" if details else "matches", FILE_OF_FORMAT["predictions"], tuple(details)
     )
 

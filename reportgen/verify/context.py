@@ -3,11 +3,11 @@
 What the report says of those runs is taken on trust. What it says of its own run is not.
 """
 
+from reportgen.gates.baseline import compared_with
+from reportgen.gates.verdict import conclude
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Baseline, Change
-from reportgen.review.baseline import compared_with
-from reportgen.review.history import in_brief
-from reportgen.review.verdict import conclude
+from reportgen.store.runs import in_brief
 
 
 def judged_as(stored: Results, measured: Results) -> Results:
@@ -23,7 +23,7 @@ def judged_as(stored: Results, measured: Results) -> Results:
 
 
 def _changes(measured: Results, baseline: Baseline) -> tuple[Change, ...]:
-    """Against a stand-in for the baseline, with its figures and its overlap with these rows."""
+    """Against a stand-in for the baseline, with its metrics and its overlap with these rows."""
     own = measured.fingerprint
     fingerprint = {
         "independent": None,

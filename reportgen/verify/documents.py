@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+from reportgen.documents.formats import FIGURES_FOLDER, METRICS_FILE, Documents, make_documents
 from reportgen.errors import InputError, listed
 from reportgen.progress import Progress
-from reportgen.publish import format_of
-from reportgen.render.documents import FIGURES_FOLDER, METRICS_FILE, Documents, make_documents
 from reportgen.results.audit import Results
 from reportgen.results.release import other_release
-from reportgen.results.storage import RESULTS_FILE, from_json
+from reportgen.store.publish import format_of
+from reportgen.store.results_file import RESULTS_FILE, from_json
 from reportgen.verify.compare import first_change
 from reportgen.verify.libraries import other_libraries
-from reportgen.verify.outcome import Outcome, blocked
+from reportgen.verify.outcome import Verification, blocked
 from reportgen.verify.pdf import attached_results, pdf_differences
 from reportgen.verify.releases import check_metrics_file, left_to
 from reportgen.verify.report import PDF_FILE, Report
@@ -22,7 +22,9 @@ _TEMPLATED = ("html", "pdf", "md", "junit")
 _DRAWN_BY = {"svg": ("matplotlib",), "html": ("matplotlib",), "pdf": ("matplotlib", "weasyprint")}
 
 
-def check_documents(report: Report, template: Path | None, progress: Progress) -> list[Outcome]:
+def check_documents(
+    report: Report, template: Path | None, progress: Progress
+) -> list[Verification]:
     if not report.documents:
         return []
     results, names = report.results, list(report.documents)
@@ -42,12 +44,14 @@ def check_documents(report: Report, template: Path | None, progress: Progress) -
         if outcome.status == "differs" and format_of(name) in _TEMPLATED
     ]
     if doubted and (cause := _wrong_templates(results, made, template)):
-        outcomes |= {name: Outcome("blocked", outcomes[name].subject, (cause,)) for name in doubted}
+        outcomes |= {
+            name: Verification("blocked", outcomes[name].subject, (cause,)) for name in doubted
+        }
     figures = [outcomes.pop(name) for name in names if format_of(name) == "svg"]
     return [*outcomes.values(), *_figures(figures, report, made), *_attachment(report)]
 
 
-def _of_other_release(report: Report, release: str) -> list[Outcome]:
+def _of_other_release(report: Report, release: str) -> list[Verification]:
     outcomes = _attachment(report)
     if METRICS_FILE in report.documents:
         outcomes.append(check_metrics_file(report.results, report.documents[METRICS_FILE]))
@@ -73,7 +77,7 @@ def _wrong_templates(results: Results, made: Documents, template: Path | None) -
     return f"It was made with other templates than those now in {template}."
 
 
-def _check(name: str, report: Report, made: Documents) -> Outcome:
+def _check(name: str, report: Report, made: Documents) -> Verification:
     found, expected = report.documents[name], made.files.get(name)
     subject = PDF_PAGES if name == PDF_FILE else name
     if name == PDF_FILE and made.pdf_failure is not None:
@@ -89,13 +93,13 @@ def _check(name: str, report: Report, made: Documents) -> Outcome:
             details = [str(error)]
         if not details:
             caveat = "It was saved again since, so it was compared by content and not by bytes."
-            return Outcome("matches", subject, (caveat,))
+            return Verification("matches", subject, (caveat,))
     else:
         details = _text_differences(found, expected)
     libraries = _DRAWN_BY.get(format_of(name) or "", ())
     if details and (other := other_libraries(report.results, libraries)):
         return left_to(other, subject, details)
-    return Outcome("differs" if details else "matches", subject, tuple(details))
+    return Verification("differs" if details else "matches", subject, tuple(details))
 
 
 def _text_differences(found: bytes, expected: bytes) -> list[str]:
@@ -107,21 +111,21 @@ def _text_differences(found: bytes, expected: bytes) -> list[str]:
     return [] if theirs == ours else [f"It {first_change(theirs, ours)}"]
 
 
-def _figures(checked: list[Outcome], report: Report, made: Documents) -> list[Outcome]:
+def _figures(checked: list[Verification], report: Report, made: Documents) -> list[Verification]:
     if not checked:
         return []
     if unchecked := [one for one in checked if one.status == "blocked"]:
-        return [Outcome("blocked", f"{FIGURES_FOLDER}/", unchecked[0].details[:1])]
+        return [Verification("blocked", f"{FIGURES_FOLDER}/", unchecked[0].details[:1])]
     details = [f"{one.subject}: {detail}" for one in checked for detail in one.details]
     details += [
         f"{name} is missing."
         for name in made.files
         if format_of(name) == "svg" and name not in report.documents
     ]
-    return [Outcome("differs" if details else "matches", f"{FIGURES_FOLDER}/", tuple(details))]
+    return [Verification("differs" if details else "matches", f"{FIGURES_FOLDER}/", tuple(details))]
 
 
-def _attachment(report: Report) -> list[Outcome]:
+def _attachment(report: Report) -> list[Verification]:
     """A PDF on its own is where the results came from, so there is nothing to compare."""
     if PDF_FILE not in report.documents or not report.is_folder:
         return []
@@ -129,7 +133,7 @@ def _attachment(report: Report) -> list[Outcome]:
     try:
         attached = from_json(attached_results(report.documents[PDF_FILE], "It"), "The attachment")
     except InputError as error:
-        return [Outcome("differs", subject, (str(error),))]
+        return [Verification("differs", subject, (str(error),))]
     if attached == report.results:
-        return [Outcome("matches", subject)]
-    return [Outcome("differs", subject, (f"They are not those of {RESULTS_FILE}.",))]
+        return [Verification("matches", subject)]
+    return [Verification("differs", subject, (f"They are not those of {RESULTS_FILE}.",))]

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from reportgen.data.source import Role, file_source, is_url, matching_files
 from reportgen.results.audit import Results
 from reportgen.results.data import Source
-from reportgen.settings import Settings
-from reportgen.verify.outcome import Outcome
+from reportgen.settings.model import Settings
+from reportgen.sources.locations import Role, file_source, is_url, matching_files
+from reportgen.verify.outcome import Verification
 
 DATA = "The data"
 _ROLES: dict[Role, str] = {"data": DATA, "train": "The training table"}
 
 
-def check_table_files(stored: Results, settings: Settings) -> list[Outcome]:
+def check_table_files(stored: Results, settings: Settings) -> list[Verification]:
     outcomes = []
     for role, subject in _ROLES.items():
         location = getattr(settings, role)
@@ -28,7 +28,7 @@ def check_table_files(stored: Results, settings: Settings) -> list[Outcome]:
     return outcomes
 
 
-def check_model_files(stored: Results, settings: Settings) -> list[Outcome]:
+def check_model_files(stored: Results, settings: Settings) -> list[Verification]:
     infos = {model.info.name: model.info for model in stored.models}
     return [
         _compare(
@@ -41,7 +41,7 @@ def check_model_files(stored: Results, settings: Settings) -> list[Outcome]:
     ]
 
 
-def check_queries(stored: Results, fresh: Results, settings: Settings) -> list[Outcome]:
+def check_queries(stored: Results, fresh: Results, settings: Settings) -> list[Verification]:
     """A query's rows are hashed as they are read, so this has to follow the recomputing."""
     return [
         _compare(subject, _sources(stored, role), _sources(fresh, role))
@@ -54,7 +54,7 @@ def _sources(results: Results, role: str) -> list[Source]:
     return [source for source in results.data.sources if source.role == role]
 
 
-def _compare(subject: str, recorded: Sequence[Source], found: Sequence[Source]) -> Outcome:
+def _compare(subject: str, recorded: Sequence[Source], found: Sequence[Source]) -> Verification:
     if [source.sha256 for source in recorded] == [source.sha256 for source in found]:
         # Folders depend on where the root is, so only the files' own names are compared.
         misnamed = tuple(
@@ -63,11 +63,11 @@ def _compare(subject: str, recorded: Sequence[Source], found: Sequence[Source]) 
             if then.kind == "file" and PurePath(then.name).name != PurePath(now.name).name
         )
         if misnamed:
-            return Outcome("differs", subject, misnamed)
+            return Verification("differs", subject, misnamed)
         names = found[0].name if len(found) == 1 else f"{len(found):,} files"
-        return Outcome("matches", f"{subject} ({names}), by SHA-256")
+        return Verification("matches", f"{subject} ({names}), by SHA-256")
     if len(recorded) == len(found) == 1:
-        return Outcome("differs", subject, (_changed(recorded[0], found[0]),))
+        return Verification("differs", subject, (_changed(recorded[0], found[0]),))
     then, now = ({source.name: source for source in side} for side in (recorded, found))
     details = [f"{name} is in the report, but was not found." for name in then if name not in now]
     details += [f"{name} was found, but is not in the report." for name in now if name not in then]
@@ -76,7 +76,7 @@ def _compare(subject: str, recorded: Sequence[Source], found: Sequence[Source]) 
         for name, source in then.items()
         if name in now and source.sha256 != now[name].sha256
     ]
-    return Outcome("differs", subject, tuple(details))
+    return Verification("differs", subject, tuple(details))
 
 
 def _changed(recorded: Source, found: Source) -> str:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from reportgen.data.source import STDIN, file_source, is_url, matching_files, public_name
 from reportgen.errors import InputError
 from reportgen.results.data import Source
-from reportgen.settings import Settings
+from reportgen.settings.model import Settings
+from reportgen.sources.locations import STDIN, file_source, is_url, matching_files, public_name
 
 
 @dataclass(frozen=True)

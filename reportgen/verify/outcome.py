@@ -28,7 +28,7 @@ _CONCLUSIONS = {
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Verification:
     status: Status
     subject: str
     """It may quote the report, as may the details, so neither is safe to print as it is."""
@@ -37,22 +37,22 @@ class Outcome:
     """The unexpected error that blocked the check."""
 
 
-def blocked(subject: str, error: Exception) -> Outcome:
+def blocked(subject: str, error: Exception) -> Verification:
     """A library's own message is left out, as it may quote the data."""
     if isinstance(error, InputError):
-        return Outcome("blocked", subject, (str(error),))
+        return Verification("blocked", subject, (str(error),))
     cause = f"It raised {type(error).__name__}. To see the traceback, add --debug."
-    return Outcome("blocked", subject, (cause,), error)
+    return Verification("blocked", subject, (cause,), error)
 
 
-def conclusion(outcomes: Iterable[Outcome]) -> Conclusion:
+def conclusion(outcomes: Iterable[Verification]) -> Conclusion:
     statuses = {outcome.status for outcome in outcomes}
     if "differs" in statuses:
         return "differs"
     return "incomplete" if "blocked" in statuses else "verified"
 
 
-def account(outcomes: Sequence[Outcome]) -> list[str]:
+def account(outcomes: Sequence[Verification]) -> list[str]:
     """The report's own text never starts a line, so it cannot pose as a conclusion."""
     lines = []
     for status, label in _LABELS.items():

@@ -7,7 +7,7 @@ aliases, so text is allowed only where it is known to be harmless.
 import re
 
 from reportgen.errors import InputError
-from reportgen.settings import PRESETS, ModelSettings
+from reportgen.settings.model import PRESETS, ModelSettings
 
 _SWITCHES = re.compile(r"file|save|snapshot|machine|worker|node_|port$")
 _TAKE_WORDS = frozenset(

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.conditions import CRITICAL, Condition, parse_gate
-from reportgen.configure import validated
-from reportgen.data.rules import parse_rule
+from reportgen.dataset.rows.rules import parse_row_rule
 from reportgen.errors import InputError, listed
-from reportgen.provenance import query_hash, recorded_estimator
+from reportgen.evaluation.provenance import query_hash, recorded_estimator
+from reportgen.gates.syntax import CRITICAL, Condition, parse_gate
 from reportgen.results.audit import Results
-from reportgen.settings import ModelSettings, Settings
+from reportgen.settings.gather import validated
+from reportgen.settings.model import ModelSettings, Settings
 from reportgen.verify.locate import Places, locate_files, locate_table
 from reportgen.verify.parameters import check_parameters
 from reportgen.wording.prose import WITHHELD
@@ -85,7 +85,7 @@ def evasions(settings: Settings, audit: Settings) -> list[str]:
 
 
 def _claimed(results: Results) -> Settings:
-    # The templates are known by their hash alone, and change no figure.
+    # The templates are known by their hash alone, and change no metric.
     recorded = {
         key: value for key, value in results.provenance.settings.items() if key != "template"
     }
@@ -126,7 +126,7 @@ def _query(recorded: str | None, audit: Settings | None) -> str | None:
 
 def _rules(recorded: tuple[str, ...], audit: Settings | None) -> tuple[str, ...]:
     """A withheld rule takes its value from the audit file's next rule of that column and sign."""
-    unused = [parse_rule(text) for text in audit.keep] if audit else []
+    unused = [parse_row_rule(text) for text in audit.keep] if audit else []
     rules = []
     for text in recorded:
         rule = next((rule for rule in unused if text in (rule.withheld, rule.text)), None)

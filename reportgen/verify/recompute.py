@@ -2,17 +2,17 @@
 
 from reportgen import pipeline
 from reportgen.errors import InputError, listed
+from reportgen.evaluation.provenance import MODEL_LIBRARIES
 from reportgen.progress import Progress
-from reportgen.provenance import MODEL_LIBRARIES
 from reportgen.results.audit import Results
 from reportgen.results.release import other_release
-from reportgen.settings import Settings
+from reportgen.settings.model import Settings
 from reportgen.verify.compare import compare_predictions, compare_results
 from reportgen.verify.context import judged_as
 from reportgen.verify.inputs import DATA, check_model_files, check_queries, check_table_files
 from reportgen.verify.libraries import other_libraries
 from reportgen.verify.locate import Places
-from reportgen.verify.outcome import Outcome, blocked, conclusion
+from reportgen.verify.outcome import Verification, blocked, conclusion
 from reportgen.verify.rebuild import departures, evasions, located_settings, runnable_settings
 from reportgen.verify.releases import check_verdict, compare_figures, left_to
 from reportgen.verify.report import Report
@@ -21,10 +21,12 @@ from reportgen.verify.window import WINDOW_OUTCOMES, as_of_then, moved_on
 _REST = "The findings, change gates, wording and other fields"
 
 
-def check_results(report: Report, places: Places, trust: bool, progress: Progress) -> list[Outcome]:
+def check_results(
+    report: Report, places: Places, trust: bool, progress: Progress
+) -> list[Verification]:
     stored = report.results
     release = other_release(stored.provenance)
-    outcomes: list[Outcome] = []
+    outcomes: list[Verification] = []
     try:
         settings = located_settings(stored, places)
         outcomes += check_table_files(stored, settings)
@@ -62,7 +64,7 @@ def check_results(report: Report, places: Places, trust: bool, progress: Progres
     return outcomes + _on_settings(settings, places.audit) + _on_title(stored, fresh)
 
 
-def _remade(outcomes: list[Outcome], release: str | None) -> list[Outcome]:
+def _remade(outcomes: list[Verification], release: str | None) -> list[Verification]:
     """For checks of what each release makes in its own way, such as the hash of a query's rows."""
     return [
         left_to(release, each.subject, each.details)
@@ -72,8 +74,8 @@ def _remade(outcomes: list[Outcome], release: str | None) -> list[Outcome]:
     ]
 
 
-def _check_reasoning(stored: Results, release: str | None) -> list[Outcome]:
-    """Without the data, the findings, gates and verdict must still follow from the figures."""
+def _check_reasoning(stored: Results, release: str | None) -> list[Verification]:
+    """Without the data, the findings, gates and verdict must still follow from the metrics."""
     subject = "The findings, gates and verdict, against the report's own figures"
     try:
         if release is not None:
@@ -82,23 +84,27 @@ def _check_reasoning(stored: Results, release: str | None) -> list[Outcome]:
     except Exception as error:
         return [blocked(subject, error)]
     details = tuple(detail for outcome in outcomes for detail in outcome.details)
-    return [Outcome("differs" if details else "matches", subject, details)]
+    return [Verification("differs" if details else "matches", subject, details)]
 
 
-def _on_settings(settings: Settings, audit: Settings | None) -> list[Outcome]:
+def _on_settings(settings: Settings, audit: Settings | None) -> list[Verification]:
     if audit is None:
         subject = "Whether the settings, gates and accepted findings are the agreed ones"
-        return [Outcome("beyond", subject, ("They are the report's own. --audit compares them.",))]
+        return [
+            Verification("beyond", subject, ("They are the report's own. --audit compares them.",))
+        ]
     if details := evasions(settings, audit):
-        return [Outcome("differs", "The report's gates, against the audit file", tuple(details))]
+        return [
+            Verification("differs", "The report's gates, against the audit file", tuple(details))
+        ]
     if keys := departures(settings, audit):
         detail = f"They depart in {listed(keys, most=len(keys))}, as flags would make them."
-        return [Outcome("note", "The report's settings are not the audit file's", (detail,))]
-    return [Outcome("matches", "The settings, against the audit file")]
+        return [Verification("note", "The report's settings are not the audit file's", (detail,))]
+    return [Verification("matches", "The settings, against the audit file")]
 
 
-def _on_title(stored: Results, fresh: Results) -> list[Outcome]:
+def _on_title(stored: Results, fresh: Results) -> list[Verification]:
     if stored.title == fresh.title:
         return []
     detail = f'It was "{fresh.title}" and is "{stored.title}", as render --title would make it.'
-    return [Outcome("note", "The title was changed after the run", (detail,))]
+    return [Verification("note", "The title was changed after the run", (detail,))]

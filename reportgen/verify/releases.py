@@ -10,15 +10,15 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from reportgen.render.documents import METRICS_FILE
-from reportgen.render.metrics import COLUMNS, metric_rows, to_csv
+from reportgen.documents.formats import METRICS_FILE
+from reportgen.documents.metrics_csv import COLUMNS, metric_rows, to_csv
+from reportgen.gates.judging import judge_gate
+from reportgen.gates.verdict import recorded_gates
 from reportgen.results.audit import Results
 from reportgen.results.lookup import base_metric
 from reportgen.results.performance import ModelResults
-from reportgen.review.gates import judge_gate
-from reportgen.review.verdict import recorded_gates
 from reportgen.verify.compare import FIGURES, differences
-from reportgen.verify.outcome import Outcome
+from reportgen.verify.outcome import Verification
 from reportgen.wording.numbers import counted
 
 _ESTIMATE = ("value", "low", "high", "n")
@@ -27,12 +27,12 @@ _COORDINATES = tuple(column for column in COLUMNS if column not in _ESTIMATE)
 Row = dict[str, Any]
 
 
-def left_to(release: str, subject: str, details: Sequence[str] = ()) -> Outcome:
+def left_to(release: str, subject: str, details: Sequence[str] = ()) -> Verification:
     cause = f"Not checked, as the report comes from {release}. Install that to check it."
-    return Outcome("blocked", subject, (cause, *details))
+    return Verification("blocked", subject, (cause, *details))
 
 
-def compare_figures(stored: Results, fresh: Results, release: str) -> list[Outcome]:
+def compare_figures(stored: Results, fresh: Results, release: str) -> list[Verification]:
     """The metrics that both hold, matched by their coordinates in metrics.csv."""
     ours = {_place(row): row for row in _rows(fresh)}
     alike = set(_judged_alike(stored, fresh))
@@ -53,9 +53,9 @@ def compare_figures(stored: Results, fresh: Results, release: str) -> list[Outco
             unsettled += differences(f"{place}, {column}", theirs[column], own[column])
     outcomes = []
     if wrong:
-        outcomes.append(Outcome("differs", FIGURES, tuple(wrong)))
+        outcomes.append(Verification("differs", FIGURES, tuple(wrong)))
     elif matched:
-        outcomes.append(Outcome("matches", f"{FIGURES}: {counted(matched, 'value')}"))
+        outcomes.append(Verification("matches", f"{FIGURES}: {counted(matched, 'value')}"))
     if unsettled:
         outcomes.append(
             left_to(release, "Figures and intervals that a release may change", unsettled)
@@ -63,7 +63,7 @@ def compare_figures(stored: Results, fresh: Results, release: str) -> list[Outco
     return outcomes
 
 
-def check_verdict(stored: Results) -> Outcome:
+def check_verdict(stored: Results) -> Verification:
     """Change gates are left out, since each release has its own allowance for noise."""
     held = {gate.text: gate for gate in stored.gates}
     statuses = {gate.status for gate in stored.gates}
@@ -74,7 +74,7 @@ def check_verdict(stored: Results) -> Outcome:
         elif not gate.change:
             theirs, due, place = held[gate.text], judge_gate(gate, stored), f"gates[{gate.text}]"
             details += differences(f"{place}.status", theirs.status, due.status)
-            # This release may withhold a figure that the other printed.
+            # This release may withhold a metric that the other printed.
             if due.figure.value is not None:
                 details += differences(f"{place}.figure", theirs.figure.value, due.figure.value)
     # 0.1.0 gave a pass where no gate was judged.
@@ -82,10 +82,10 @@ def check_verdict(stored: Results) -> Outcome:
     if stored.verdict not in (("fail",) if "failed" in statuses else unfailed):
         details.append(f'The verdict "{stored.verdict}" does not follow from the gates.')
     subject = "The verdict, and all gates but change gates, against the report's own figures"
-    return Outcome("differs" if details else "matches", subject, tuple(details))
+    return Verification("differs" if details else "matches", subject, tuple(details))
 
 
-def check_metrics_file(stored: Results, content: bytes) -> Outcome:
+def check_metrics_file(stored: Results, content: bytes) -> Verification:
     """Its rows and columns vary by release, but its numbers are always those of the results."""
     ours = {_place(row): row for row in _parsed(to_csv(stored))}
     details: list[str] = []
@@ -99,7 +99,7 @@ def check_metrics_file(stored: Results, content: bytes) -> Outcome:
             if own[column] and theirs.get(column) != own[column]
         ]
     subject = f"{METRICS_FILE}, in {counted(len(shared), 'row')} that the results give"
-    return Outcome(
+    return Verification(
         "differs" if details else "matches" if shared else "blocked", subject, tuple(details)
     )
 
@@ -109,14 +109,14 @@ def _parsed(text: str) -> Iterator[Row]:
 
 
 def _rows(results: Results) -> Iterator[Row]:
-    """Those of metrics.csv, and the figures that gates are judged by."""
+    """Those of metrics.csv, and the metrics that gates are judged by."""
     for row in metric_rows(results):
         yield dict(zip(COLUMNS, row, strict=True))
     for name, parts in results.readings.items():
         sample = "cv" if name.startswith("cv.") else "test"
-        for where, figure in parts.items():
+        for where, estimate in parts.items():
             place = {"model": results.models[0].info.name, "sample": sample, "slice": where}
-            yield place | {"metric": f"{name} for gates"} | figure.model_dump()
+            yield place | {"metric": f"{name} for gates"} | estimate.model_dump()
 
 
 def _place(row: Row) -> str:

@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.documents.formats import FIGURES_FOLDER, FILE_OF_FORMAT, METRICS_FILE
 from reportgen.errors import InputError
-from reportgen.render.documents import FIGURES_FOLDER, FILE_OF_FORMAT, METRICS_FILE
 from reportgen.results.audit import Results
-from reportgen.results.storage import RESULTS_FILE, from_json
+from reportgen.store.results_file import RESULTS_FILE, from_json
 from reportgen.verify.pdf import attached_results
 
 PDF_FILE = FILE_OF_FORMAT["pdf"]

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from reportgen.configure import gather
+from reportgen.documents.templating import check_template
 from reportgen.errors import InputError, listed
 from reportgen.progress import Progress, silent
-from reportgen.render.templating import check_template
 from reportgen.results.audit import Results
-from reportgen.settings import Settings
+from reportgen.settings.gather import gather
+from reportgen.settings.model import Settings
 from reportgen.verify.documents import PDF_PAGES, check_documents, templates_of
 from reportgen.verify.libraries import installed
 from reportgen.verify.locate import Places, default_root
-from reportgen.verify.outcome import Outcome, conclusion
+from reportgen.verify.outcome import Verification, conclusion
 from reportgen.verify.recompute import check_results
 from reportgen.verify.report import Report, open_report
 
@@ -23,7 +23,7 @@ def verify_report(
     template: Path | None = None,
     trust: bool = False,
     progress: Progress = silent,
-) -> list[Outcome]:
+) -> list[Verification]:
     report = open_report(path)
     results, settings = report.results, _audit_settings(audit)
     if root is not None and not root.is_dir():
@@ -47,7 +47,7 @@ def _audit_settings(audit: Path | None) -> Settings | None:
     return None if audit is None else gather(audit, {})
 
 
-def _possible_causes(results: Results, outcomes: list[Outcome]) -> list[Outcome]:
+def _possible_causes(results: Results, outcomes: list[Verification]) -> list[Verification]:
     causes = [
         f"The report was made with {name} {then}, and this machine has {now or 'none'}."
         for name, then in results.provenance.versions.items()
@@ -56,10 +56,14 @@ def _possible_causes(results: Results, outcomes: list[Outcome]) -> list[Outcome]
     differing = [outcome.subject for outcome in outcomes if outcome.status == "differs"]
     if differing == [PDF_PAGES]:
         causes.append("Other fonts, or another version of Pango, can lay a PDF out differently.")
-    return [Outcome("note", "Possible causes other than an edit", tuple(causes))] if causes else []
+    return (
+        [Verification("note", "Possible causes other than an edit", tuple(causes))]
+        if causes
+        else []
+    )
 
 
-def _beyond(report: Report) -> list[Outcome]:
+def _beyond(report: Report) -> list[Verification]:
     results = report.results
     unchecked = {
         "Who made the report, and when": True,
@@ -68,4 +72,4 @@ def _beyond(report: Report) -> list[Outcome]:
         "The earlier runs of the history, and which of them is the baseline": results.history,
         f"Other files of the report: {listed(report.others)}": report.others,
     }
-    return [Outcome("beyond", subject) for subject, applies in unchecked.items() if applies]
+    return [Verification("beyond", subject) for subject, applies in unchecked.items() if applies]

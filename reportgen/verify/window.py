@@ -2,14 +2,16 @@
 
 from reportgen.results.audit import Results
 from reportgen.verify.inputs import DATA
-from reportgen.verify.outcome import Outcome
+from reportgen.verify.outcome import Verification
 
 _OUTSIDE = ("rule", "window", "future")
 """The exclusions that are counted over the whole table. The others concern the window."""
 
 WINDOW_OUTCOMES = (
-    Outcome("matches", f"{DATA} in the report's window, by digests of its rows and predictions"),
-    Outcome(
+    Verification(
+        "matches", f"{DATA} in the report's window, by digests of its rows and predictions"
+    ),
+    Verification(
         "beyond",
         "The rows that were left out by the window or a row rule",
         ("The table has changed since, so its SHA-256 and their counts are the report's word.",),

@@ -19,21 +19,21 @@ _POINTS = "\N{NO-BREAK SPACE}pts"
 _PLACES: dict[Unit, tuple[int, int]] = {"percent": (0, 2), "decimal": (2, 4), "ratio": (0, 3)}
 _ROUNDING_NOISE = 1e-10
 _TO_A_POINT = Estimate(low=0, high=0.01)
-"""Lends its digits to a figure that has no interval of its own."""
+"""Lends its digits to a metric that has no interval of its own."""
 _HANDFUL = 30
 
 
-def value(figure: Estimate, unit: Unit = "decimal", column: Sequence[Estimate] = ()) -> str:
-    """A figure without its interval; a dash if it is undefined."""
-    return number(figure.value, unit, _guides(figure, unit, column))
+def value(estimate: Estimate, unit: Unit = "decimal", column: Sequence[Estimate] = ()) -> str:
+    """A metric without its interval; a dash if it is undefined."""
+    return number(estimate.value, unit, _guides(estimate, unit, column))
 
 
-def interval(figure: Estimate, unit: Unit = "decimal", column: Sequence[Estimate] = ()) -> str:
+def interval(estimate: Estimate, unit: Unit = "decimal", column: Sequence[Estimate] = ()) -> str:
     """Both ends, such as "73–85%"; empty if there is no interval."""
-    if figure.value is None or figure.low is None or figure.high is None:
+    if estimate.value is None or estimate.low is None or estimate.high is None:
         return ""
-    guides = _guides(figure, unit, column)
-    low, high = (number(end, unit, guides) for end in (figure.low, figure.high))
+    guides = _guides(estimate, unit, column)
+    low, high = (number(end, unit, guides) for end in (estimate.low, estimate.high))
     # A dash next to a minus sign or a bound is hard to read.
     joint = "–" if low[0].isdigit() and high[0].isdigit() else " to "
     return f"{low.removesuffix('%')}{joint}{high}"
@@ -102,14 +102,14 @@ def shift_interval(difference: Estimate, unit: Unit) -> str:
 
 
 def gate_figure(gate: Gate) -> str:
-    """The gate's figure, which is what it compares unless it names an end of the interval."""
+    """The gate's metric, which is what it compares unless it names an end of the interval."""
     if gate.end is None and gate.compared is not None:
         return compared(gate)
     return (shift if gate.change else value)(gate.figure, gate.unit)
 
 
 def gate_interval(gate: Gate) -> str:
-    """The figure's interval, with the end that the gate names as `compared` gives it."""
+    """The metric's interval, with the end that the gate names as `compared` gives it."""
     text = (shift_interval if gate.change else interval)(gate.figure, gate.unit)
     if not text or gate.end is None or gate.compared is None:
         return text
@@ -204,28 +204,30 @@ def _like_change(difference: Estimate) -> list[Estimate]:
     return [_TO_A_POINT if difference.low == difference.high else difference]
 
 
-def _guides(figure: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:
-    """A figure gives up digits to line up with its column, as long as its ends stay apart."""
-    if column and unit in _PLACES and _usual_places(column, unit) < _usual_places([figure], unit):
-        printed = {number(end, unit, column) for end in (figure.low, figure.high)}
+def _guides(estimate: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:
+    """A metric gives up digits to line up with its column, as long as its ends stay apart."""
+    if column and unit in _PLACES and _usual_places(column, unit) < _usual_places([estimate], unit):
+        printed = {number(end, unit, column) for end in (estimate.low, estimate.high)}
         if len(printed) == 2:
             return column
-    return [figure]
+    return [estimate]
 
 
-def _usual_places(figures: Iterable[Estimate], unit: Unit) -> int:
-    supported = [places for figure in figures if (places := _places(figure, unit)) is not None]
+def _usual_places(estimates: Iterable[Estimate], unit: Unit) -> int:
+    supported = [
+        places for estimate in estimates if (places := _places(estimate, unit)) is not None
+    ]
     return median_low(supported) if supported else 0 if unit == "percent" else 2
 
 
-def _places(figure: Estimate, unit: Unit) -> int | None:
+def _places(estimate: Estimate, unit: Unit) -> int | None:
     """The first place in which the interval spans at least four steps."""
-    if figure.low is None or figure.high is None:
+    if estimate.low is None or estimate.high is None:
         return None
     fewest, most = _PLACES[unit]
-    if unit == "ratio" and abs(figure.value or 0) < 10:
-        fewest = 2 if abs(figure.value or 0) < 2 else 1
-    width = (figure.high - figure.low) * (100 if unit == "percent" else 1)
+    if unit == "ratio" and abs(estimate.value or 0) < 10:
+        fewest = 2 if abs(estimate.value or 0) < 2 else 1
+    width = (estimate.high - estimate.low) * (100 if unit == "percent" else 1)
     if width < _ROUNDING_NOISE:
         return most
     places = min(max(math.ceil(-math.log10(width / 4)), fewest), most)

@@ -51,10 +51,10 @@ def raw(rows, rng, distinct=12):
 
 
 def classes(rows, rng, count):
-    truth = rng.integers(count, size=rows)
+    y_true = rng.integers(count, size=rows)
     margins = rng.normal(size=(rows, count))
-    margins[np.arange(rows), truth] += 3
-    return pd.DataFrame(softmax(3 * margins, axis=1).round(6)).add_prefix("p").assign(label=truth)
+    margins[np.arange(rows), y_true] += 3
+    return pd.DataFrame(softmax(3 * margins, axis=1).round(6)).add_prefix("p").assign(label=y_true)
 
 
 def saved(rows, rng, suffix):

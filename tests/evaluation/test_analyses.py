@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score, train_test_split
 
 import reportgen
-from reportgen.stats.choice import Rule, parse_rule
+from reportgen.stats.choice import ThresholdRule, parse_threshold_rule
 
 LOGISTIC = {"plain": "sklearn.linear_model.LogisticRegression"}
 
@@ -75,8 +75,8 @@ def test_folds_that_agree_exactly_still_give_an_interval(features):
 )
 def test_the_threshold_to_deploy_is_the_best_of_all(scored, rule, merit):
     label, score = scored.label.to_numpy(), scored.score.to_numpy()
-    candidates = sorted(set(score), reverse=True)
-    best = max(candidates, key=lambda t: merit(*np.bincount(2 * label + (score >= t), minlength=4)))
+    outputs = sorted(set(score), reverse=True)
+    best = max(outputs, key=lambda t: merit(*np.bincount(2 * label + (score >= t), minlength=4)))
     model = first(scored, scores="score", choose_threshold=rule)
     assert (model.choice.threshold, model.choice.method) == (best, "cross_fitted")
     assert model.choice.default["f1"].value == pytest.approx(sk.f1_score(label, score >= 0.5))
@@ -138,10 +138,12 @@ def test_any_text_is_a_threshold_rule_or_a_clear_error():
     outcomes = set()
     for _ in range(5000):
         try:
-            outcomes.add(type(parse_rule("".join(rng.choices(pieces, k=rng.randrange(6))))))
+            outcomes.add(
+                type(parse_threshold_rule("".join(rng.choices(pieces, k=rng.randrange(6)))))
+            )
         except reportgen.InputError as error:
             outcomes.add(type(error))
-    assert outcomes == {Rule, reportgen.InputError}
+    assert outcomes == {ThresholdRule, reportgen.InputError}
 
 
 def test_moving_the_threshold_is_counted_in_cases(scored):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.stats.choice import PARTS, deal
+from reportgen.stats.choice import PARTS, assign_parts
 from reportgen.stats.tally import Sample
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -82,9 +82,9 @@ def test_influences_that_cancel_over_classes_do_not_make_a_mean_certain(seed):
 
 
 def test_rows_that_one_model_ties_are_not_dealt_in_the_order_of_another_score_or_of_weight():
-    rising, tied, truth = np.linspace(1, 2, 1_000), np.zeros(1_000), np.arange(1_000) % 2
+    rising, tied, y_true = np.linspace(1, 2, 1_000), np.zeros(1_000), np.arange(1_000) % 2
     for weight, scores in [(None, [tied, rising]), (rising, [tied])]:
-        places, _, part = deal(Sample(truth, 2, weight), scores, seed=0)
+        places, _, part = assign_parts(Sample(y_true, 2, weight), scores, seed=0)
         means = [rising[places][part == index].mean() for index in range(PARTS)]
         assert means == pytest.approx([1.5] * PARTS, abs=0.08)
 

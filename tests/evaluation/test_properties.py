@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.results.storage import from_json, to_json
+from reportgen.store.results_file import from_json, to_json
 
 seeds = pytest.mark.parametrize("seed", range(3))
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from tests.models.trials import COLUMNS, candidate, numbers, path, raw
+from tests.models.experiments import COLUMNS, numbers, output, path, raw
 
 MODELS = {
     "logistic": "logistic",
@@ -26,7 +26,7 @@ def test_a_raw_table_needs_no_preparation(model):
     train = raw().assign(late=np.nan)
     test = raw(seed=1).assign(late=np.linspace(0, 1, 400))
     test.loc[:5, "region"] = "never seen"
-    result = candidate(test, MODELS[model], train=train)
+    result = output(test, MODELS[model], train=train)
     assert roc_auc_score(test.y, result.test.scores) > 0.85
     assert result.info.problems == ()
     assert result.features.importance[0].feature == "region"
@@ -46,13 +46,13 @@ def test_the_logistic_preset_equals_its_scikit_learn_pipeline(towns):
         (OneHotEncoder(), ["region", "town"]),
     )
     reference = make_pipeline(columns, LogisticRegression(tol=1e-9)).fit(train, train.y)
-    scores = candidate(test, path("logistic", tol=1e-9), train=train).test.scores
+    scores = output(test, path("logistic", tol=1e-9), train=train).test.scores
     assert scores == pytest.approx(reference.predict_proba(test)[:, 1], abs=1e-4)
 
 
 def test_a_clean_table_of_numbers_reaches_an_import_path_untouched():
     train, test = numbers().assign(a=lambda t: t.a / 50), numbers(seed=1)
-    model = candidate(test, path(), train=train)
+    model = output(test, path(), train=train)
     reference = LogisticRegression().fit(train[COLUMNS], train.y)
     assert model.test.scores == pytest.approx(reference.predict_proba(test[COLUMNS])[:, 1])
     assert model.info.preprocessing == ()
@@ -60,15 +60,15 @@ def test_a_clean_table_of_numbers_reaches_an_import_path_untouched():
 
 def test_a_constant_column_changes_nothing():
     train, test = numbers(), numbers(seed=1)
-    padded = candidate(test.assign(e=0.3), train=train.assign(e=0.1))
-    assert padded.test.scores == pytest.approx(candidate(test, train=train).test.scores)
+    padded = output(test.assign(e=0.3), train=train.assign(e=0.1))
+    assert padded.test.scores == pytest.approx(output(test, train=train).test.scores)
 
 
 @pytest.mark.parametrize("model", ["logistic", "boosting", "dense only"])
 def test_thousands_of_categories_take_little_memory(model):
     table = numbers(20_000).assign(code=pd.Series(np.arange(20_000) % 2_500).map("c{}".format))
     tracemalloc.start()
-    candidate(table, MODELS[model])
+    output(table, MODELS[model])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     fully_one_hot = 15_000 * 2_500 * 8

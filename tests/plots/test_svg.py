@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from reportgen.render.embedding import svg_uri
-from reportgen.render.images import draw, draw_trends
+from reportgen.documents.embedding import svg_uri
+from reportgen.documents.images import draw, draw_trends
 from tests.plots.cases import AWKWARD, model, multiclass, results, runs, slicing, trained
 
 
@@ -85,7 +85,7 @@ def test_a_process_without_home_or_fonts_draws_the_same_bytes_quietly(tmp_path):
     (tmp_path / "results.json").write_text(trained().model_dump_json(), encoding="utf-8")
     (tmp_path / "matplotlibrc").write_text("font.style: italic\nno.such.key: 1\n")
     code = """
-from reportgen.render.images import draw, warm_up
+from reportgen.documents.images import draw, warm_up
 from reportgen.results.audit import Results
 warm_up()
 from matplotlib.font_manager import fontManager

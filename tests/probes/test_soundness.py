@@ -77,7 +77,7 @@ def test_chance_explains_dormant_rows_that_all_have_one_label():
 def test_the_yardstick_is_the_logistic_preset_on_the_same_rows():
     tree = trained(table(), "sklearn.tree.DecisionTreeClassifier")
     logistic, own = (each.models[0].test["roc_auc"].value for each in (trained(table()), tree))
-    assert tree.probes.yardstick.advantage.value == pytest.approx(logistic - own)
+    assert tree.probes.simple_model.advantage.value == pytest.approx(logistic - own)
 
 
 def test_a_sample_is_seeded_and_follows_the_counts():

@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 
 from reportgen.predictions import Predictions
 from reportgen.stats import curves
-from reportgen.stats.judged import judge
 from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
+from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
 
 THRESHOLD = 0.4
@@ -125,9 +125,11 @@ UNANSWERED = {
 }
 
 
-def judged(truth, scores, labels, weight=None, classes=2):
-    predictions = Predictions(np.arange(len(truth)), None, scores, "probability")
-    return judge(Sample(truth, classes, weight), predictions, labels, THRESHOLD, seed=0)
+def judged(y_true, scores, labels, weight=None, classes=2):
+    predictions = Predictions(np.arange(len(y_true)), None, scores, "probability")
+    return tally_predictions(
+        Sample(y_true, classes, weight), predictions, labels, THRESHOLD, seed=0
+    )
 
 
 def binary_case(seed, tied):
@@ -147,14 +149,16 @@ def test_every_declared_metric_has_an_oracle():
 @pytest.mark.parametrize("weighted", [False, True])
 def test_no_valid_answer_is_a_label_that_no_row_has(classes, weighted):
     rng = np.random.default_rng(classes)
-    truth = np.arange(800) % classes
-    labels = np.where(rng.random(800) < 0.6, truth, rng.integers(-1, classes, 800))
+    y_true = np.arange(800) % classes
+    labels = np.where(rng.random(800) < 0.6, y_true, rng.integers(-1, classes, 800))
     weight = rng.uniform(0.2, 5, 800) if weighted else None
     predictions = Predictions(np.arange(800), labels, may_abstain=True)
-    figures = measure(judge(Sample(truth, classes, weight), predictions, labels, seed=0)).overall
+    figures = measure(
+        tally_predictions(Sample(y_true, classes, weight), predictions, labels, seed=0)
+    ).overall
     among = [1] if classes == 2 else range(classes)
     for key, oracle in UNANSWERED.items():
-        expected = oracle(truth, labels, np.ones(800) if weight is None else weight, among)
+        expected = oracle(y_true, labels, np.ones(800) if weight is None else weight, among)
         assert figures[key].value == pytest.approx(expected), key
         assert figures[key].low < expected < figures[key].high, key
 
@@ -163,10 +167,10 @@ def test_no_valid_answer_is_a_label_that_no_row_has(classes, weighted):
 @pytest.mark.parametrize("tied", [False, True])
 @pytest.mark.parametrize("seed", range(4))
 def test_two_class_figures_match(seed, tied, weighted):
-    truth, scores, weight = binary_case(seed, tied)
+    y_true, scores, weight = binary_case(seed, tied)
     weight, labels = weight if weighted else None, (scores >= THRESHOLD).astype(int)
-    figures = measure(judged(truth, scores, labels, weight)).overall
-    expected = {key: oracle(truth, labels, scores, weight) for key, oracle in BINARY.items()}
+    figures = measure(judged(y_true, scores, labels, weight)).overall
+    expected = {key: oracle(y_true, labels, scores, weight) for key, oracle in BINARY.items()}
     assert {key: f.value for key, f in figures.items()} == pytest.approx(expected, rel=1e-7)
     for key, figure in figures.items():
         if METRICS[key].unit != "count":
@@ -178,51 +182,51 @@ def test_two_class_figures_match(seed, tied, weighted):
 @pytest.mark.parametrize(("classes", "tied"), [(6, False), (6, True), (60, False)])
 def test_multi_class_figures_match(classes, tied, weighted):
     rng = np.random.default_rng(classes)
-    truth = rng.permutation(np.arange(3000) % (classes + 3) % classes)
-    margins = rng.normal(size=(len(truth), classes)) + 1.5 * np.eye(classes)[truth]
+    y_true = rng.permutation(np.arange(3000) % (classes + 3) % classes)
+    margins = rng.normal(size=(len(y_true), classes)) + 1.5 * np.eye(classes)[y_true]
     scores = softmax(margins.round() if tied else margins, axis=1)
-    labels, weight = scores.argmax(axis=1), rng.uniform(0.2, 5, len(truth)) if weighted else None
-    figures = measure(judged(truth, scores, labels, weight, classes)).overall
-    expected = {key: oracle(truth, labels, scores, weight) for key, oracle in MANY.items()}
+    labels, weight = scores.argmax(axis=1), rng.uniform(0.2, 5, len(y_true)) if weighted else None
+    figures = measure(judged(y_true, scores, labels, weight, classes)).overall
+    expected = {key: oracle(y_true, labels, scores, weight) for key, oracle in MANY.items()}
     assert {key: figures[key].value for key in MANY} == pytest.approx(expected, rel=1e-7)
     assert all(figures[key].low < figures[key].value < figures[key].high for key in MANY)
 
 
 def test_a_large_matrix_gets_the_interval_of_a_row_bootstrap():
     rng = np.random.default_rng(0)
-    truth = rng.integers(70, size=8000)
-    labels = np.where(rng.random(8000) < 0.5, truth, rng.integers(70, size=8000))
-    figure = measure(judged(truth, None, labels, classes=70), [METRICS["f1"]]).overall["f1"]
+    y_true = rng.integers(70, size=8000)
+    labels = np.where(rng.random(8000) < 0.5, y_true, rng.integers(70, size=8000))
+    figure = measure(judged(y_true, None, labels, classes=70), [METRICS["f1"]]).overall["f1"]
     resamples = rng.integers(8000, size=(150, 8000))
-    spread = np.std([sk.f1_score(truth[r], labels[r], average="macro") for r in resamples])
+    spread = np.std([sk.f1_score(y_true[r], labels[r], average="macro") for r in resamples])
     assert figure.high - figure.low == pytest.approx(2 * 1.96 * spread, rel=0.15)
 
 
 def test_ks_is_the_two_sample_statistic():
-    truth, scores, _ = binary_case(9, tied=True)
-    expected = ks_2samp(scores[truth == 1], scores[truth == 0]).statistic
-    assert measure(judged(truth, scores, None)).overall["ks"].value == pytest.approx(expected)
+    y_true, scores, _ = binary_case(9, tied=True)
+    expected = ks_2samp(scores[y_true == 1], scores[y_true == 0]).statistic
+    assert measure(judged(y_true, scores, None)).overall["ks"].value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("tied", [False, True])
 def test_any_threshold_is_counted_from_the_rows(tied):
-    truth, scores, weight = binary_case(5, tied)
+    y_true, scores, weight = binary_case(5, tied)
     thresholds = np.array([0.3, 0.0, 0.35, 1.0, scores[0], 0.3])
-    confusions = judged(truth, scores, None, weight).table.confusions(thresholds)
+    confusions = judged(y_true, scores, None, weight).table.confusions(thresholds)
     for threshold, confusion in zip(thresholds, confusions, strict=True):
-        expected = sk.confusion_matrix(truth, scores >= threshold, sample_weight=weight)
+        expected = sk.confusion_matrix(y_true, scores >= threshold, sample_weight=weight)
         assert confusion.tally.weight == pytest.approx(expected.ravel())
 
 
 @pytest.mark.parametrize("tied", [False, True])
 def test_thinned_curves_keep_only_true_vertices(tied):
-    truth, scores, _ = binary_case(6, tied)
-    table = judged(truth, scores, None).table
-    fpr, tpr, _ = sk.roc_curve(truth, scores, drop_intermediate=False)
+    y_true, scores, _ = binary_case(6, tied)
+    table = judged(y_true, scores, None).table
+    fpr, tpr, _ = sk.roc_curve(y_true, scores, drop_intermediate=False)
     roc = curves.roc(table, points=30)
     assert set(zip(roc.x, roc.y, strict=True)) <= set(zip(fpr.round(6), tpr.round(6), strict=True))
     assert (roc.x[0], roc.y[0], roc.x[-1], roc.y[-1]) == (0, 0, 1, 1)
-    precision, recall, _ = sk.precision_recall_curve(truth, scores)
+    precision, recall, _ = sk.precision_recall_curve(y_true, scores)
     curve = curves.precision_recall(table)
     vertices = set(zip(recall.round(6), precision.round(6), strict=True))
     assert set(zip(curve.x[1:], curve.y[1:], strict=True)) <= vertices
@@ -230,18 +234,18 @@ def test_thinned_curves_keep_only_true_vertices(tied):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_distribution_is_each_class_histogram(sign):
-    truth, scores, _ = binary_case(7, tied=False)
-    shown = curves.distribution(judged(truth, sign * scores, None).table, sign, False)
+    y_true, scores, _ = binary_case(7, tied=False)
+    shown = curves.distribution(judged(y_true, sign * scores, None).table, sign, False)
     edges = np.array(shown.edges) + np.r_[-1e-9, np.zeros(len(shown.edges) - 2), 1e-9]
     for label, shares in enumerate((shown.negatives, shown.positives)):
-        counts, _ = np.histogram(scores[truth == label], edges)
+        counts, _ = np.histogram(scores[y_true == label], edges)
         assert shares == pytest.approx(counts / counts.sum(), abs=1e-6)
 
 
 def test_deciles_count_the_positives_among_the_best_scores():
-    truth, scores, _ = binary_case(8, tied=False)
-    truth, scores = truth[:80], scores[:80]
-    gains = np.cumsum(truth[np.argsort(-scores)])[7::8] / truth.sum()
-    assert [d.gain for d in curves.deciles(judged(truth, scores, None).table)] == pytest.approx(
+    y_true, scores, _ = binary_case(8, tied=False)
+    y_true, scores = y_true[:80], scores[:80]
+    gains = np.cumsum(y_true[np.argsort(-scores)])[7::8] / y_true.sum()
+    assert [d.gain for d in curves.deciles(judged(y_true, scores, None).table)] == pytest.approx(
         gains
     )

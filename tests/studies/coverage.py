@@ -19,11 +19,11 @@ from sklearn import metrics as sk
 from reportgen.predictions import Predictions
 from reportgen.stats import paired, parity
 from reportgen.stats.confusion import count_outcomes
-from reportgen.stats.intervals import difference, estimate, over_folds
-from reportgen.stats.judged import judge
+from reportgen.stats.intervals import difference, over_folds, with_interval
 from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.skill import skill
+from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
 
 ROWS = (50, 200, 1_000, 5_000)
@@ -140,44 +140,46 @@ def true_values(prevalence):
 
 def draw(cell, rng):
     """A sample, and a function for standard normal noise that entities share in part."""
-    truth = (rng.random(cell.rows) < cell.share).astype(int)
+    y_true = (rng.random(cell.rows) < cell.share).astype(int)
     entity = weight = None
     if cell.design == "grouped":
         entity = rng.integers(cell.rows // ENTITY_ROWS, size=cell.rows)
         own = rng.random(cell.rows) < cell.share
-        truth = np.where(rng.random(cell.rows) < 0.7, own[entity], truth)
+        y_true = np.where(rng.random(cell.rows) < 0.7, own[entity], y_true)
     elif cell.design != "plain":
         weight = rng.lognormal(0, 0.6, cell.rows)
-        weight *= np.where(truth, 1, NEGATIVE_WEIGHT) if cell.design == "by label" else 1
+        weight *= np.where(y_true, 1, NEGATIVE_WEIGHT) if cell.design == "by label" else 1
 
     def noise(*columns):
         fresh, shared = rng.normal(size=(2, cell.rows, *columns))
         return fresh if entity is None else np.sqrt(0.6) * fresh + np.sqrt(0.4) * shared[entity]
 
-    return Sample(truth, 2, weight, None, entity), noise
+    return Sample(y_true, 2, weight, None, entity), noise
 
 
 def one_run(cell, rng):
     """Every interval of one sample, and the true AUC of its cross-validated models."""
     sample, noise = draw(cell, rng)
-    truth, rows, seed = sample.truth, np.arange(cell.rows), int(rng.integers(2**31))
-    if truth.min() == truth.max():
+    y_true, rows, seed = sample.y_true, np.arange(cell.rows), int(rng.integers(2**31))
+    if y_true.min() == y_true.max():
         return {}, None
 
     def judged(x, sample=sample):
         scores = Predictions(rows, None, posterior(x, cell.prevalence), "probability")
-        return judge(sample, scores, (x >= APART / 2).astype(int), cell.prevalence, seed)
+        return tally_predictions(
+            sample, scores, (x >= APART / 2).astype(int), cell.prevalence, seed
+        )
 
     def area(judged):
         return measure(judged, [METRICS["roc_auc"]]).overall["roc_auc"]
 
-    x = APART * truth + noise()
+    x = APART * y_true + noise()
     first = judged(x)
     figures = measure(first).overall
     fpr, tpr = first.table.flagged / first.table.totals[:, None]
     recall = np.array([np.append(0, tpr)[np.searchsorted(fpr, 0.2, side="right")]])
     low, high = first.binned.roc_band(np.array([0.2]), recall)
-    figures["band"] = estimate(recall[0], (low[0], high[0]), 0)
+    figures["band"] = with_interval(recall[0], (low[0], high[0]), 0)
 
     blurred = x + np.sqrt(0.5) * noise()
     second = judged(blurred)
@@ -188,7 +190,7 @@ def one_run(cell, rng):
     figures["accuracy_difference"] = paired.accuracy_difference(sample, *labels)[0]
 
     other, other_noise = draw(cell, rng)
-    if (later := area(judged(APART * other.truth + other_noise(), other))).value is not None:
+    if (later := area(judged(APART * other.y_true + other_noise(), other))).value is not None:
         figures["auc_change"] = difference(figures["roc_auc"], later)
 
     side = (rows if sample.entity is None else sample.entity) % 2
@@ -197,10 +199,10 @@ def one_run(cell, rng):
     figures["parity_ratio"] = parity.demographic_parity_ratio(slices)
     figures["odds_difference"] = parity.equalized_odds_difference(slices)
 
-    classes = np.where(truth == 1, 1, 2 * rng.integers(2, size=cell.rows))
+    classes = np.where(y_true == 1, 1, 2 * rng.integers(2, size=cell.rows))
     scores, named = three_class_scores(noise(3) + APART * np.eye(3)[classes], cell.prevalence)
-    many = judge(
-        replace(sample, truth=classes, classes=3),
+    many = tally_predictions(
+        replace(sample, y_true=classes, classes=3),
         Predictions(rows, named, scores, "probability"),
         named,
         seed=seed,
@@ -214,32 +216,32 @@ def one_run(cell, rng):
 
 def cross_validated(sample, noise):
     """Ten folds of a nearest-mean classifier on five features, one of which matters."""
-    truth = sample.truth
+    y_true = sample.y_true
     points = noise(5)
-    points[:, 0] += APART * truth
-    fold = np.argsort(np.argsort(truth, kind="stable")) if sample.entity is None else sample.entity
-    values, true, out_of_fold = [], [], np.full(len(truth), np.nan)
+    points[:, 0] += APART * y_true
+    fold = np.argsort(np.argsort(y_true, kind="stable")) if sample.entity is None else sample.entity
+    values, true, out_of_fold = [], [], np.full(len(y_true), np.nan)
     for held in (fold % 10 == index for index in range(10)):
-        if len(set(truth[~held])) < 2:
+        if len(set(y_true[~held])) < 2:
             continue
-        means = [points[~held & (truth == k)].mean(axis=0) for k in (0, 1)]
+        means = [points[~held & (y_true == k)].mean(axis=0) for k in (0, 1)]
         direction = (means[1] - means[0]) / np.linalg.norm(means[1] - means[0])
         out_of_fold[held] = points[held] @ direction
-        if len(set(truth[held])) < 2:
+        if len(set(y_true[held])) < 2:
             continue
         scores = Predictions(np.flatnonzero(held), None, out_of_fold[held], "higher")
         weight = None if sample.weight is None else sample.weight[held]
-        values.append(skill(truth[held], weight, scores))
+        values.append(skill(y_true[held], weight, scores))
         true.append(special.ndtr(APART * direction[0] / np.sqrt(2)))
     if len(values) < 2:
         return None, None
 
     def pooled():
-        scores = Predictions(np.arange(len(truth)), None, out_of_fold, "higher")
-        return judge(sample, scores, None, seed=0).area
+        scores = Predictions(np.arange(len(y_true)), None, out_of_fold, "higher")
+        return tally_predictions(sample, scores, None, seed=0).area
 
     interval = over_folds(values, 1 / 9, sample.effective_rows, pooled)
-    return estimate(np.mean(values), interval, 0), np.mean(true)
+    return with_interval(np.mean(values), interval, 0), np.mean(true)
 
 
 def cell_coverage(cell, truths, runs, seed):

@@ -11,17 +11,17 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from reportgen.conditions import parse_gate
-from reportgen.configure import gather
+from reportgen.gates.changes import change
+from reportgen.gates.judging import holds
+from reportgen.gates.syntax import parse_gate
 from reportgen.pipeline import measure as measure_audit
 from reportgen.predictions import Predictions
-from reportgen.review.changes import change
-from reportgen.review.gates import holds
-from reportgen.review.history import placed
-from reportgen.stats.judged import judge
+from reportgen.settings.gather import gather
 from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
+from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
+from reportgen.store.runs import placed
 
 GATE = parse_gate("roc_auc.change.high >= 0")
 NIGHTS, DROP_NIGHT, ROWS, PREVALENCE = 30, 15, 5_000, 0.2
@@ -34,16 +34,18 @@ def nights(seed, window, later_auc):
     """Each night's labels and binormal scores: the latest 5,000 rows, which span `window` days."""
     rng = np.random.default_rng(seed)
     ends = ROWS + np.arange(NIGHTS) * ROWS // window
-    truth = (rng.random(ends[-1]) < PREVALENCE).astype(np.int8)
+    y_true = (rng.random(ends[-1]) < PREVALENCE).astype(np.int8)
     gaps = [np.sqrt(2) * NormalDist().inv_cdf(auc) for auc in (0.85, later_auc)]
     gap = np.where(np.arange(ends[-1]) < ends[DROP_NIGHT - 1], *gaps)
-    log_odds = gap * rng.normal(gap * truth) - gap**2 / 2 + np.log(PREVALENCE / (1 - PREVALENCE))
+    log_odds = gap * rng.normal(gap * y_true) - gap**2 / 2 + np.log(PREVALENCE / (1 - PREVALENCE))
     scores = 1 / (1 + np.exp(-log_odds))
-    return [(truth[end - ROWS : end], scores[end - ROWS : end]) for end in ends]
+    return [(y_true[end - ROWS : end], scores[end - ROWS : end]) for end in ends]
 
 
-def auc_of(truth, scores):
-    judged = judge(Sample(truth, 2), Predictions(np.arange(ROWS), None, scores), None, seed=0)
+def auc_of(y_true, scores):
+    judged = tally_predictions(
+        Sample(y_true, 2), Predictions(np.arange(ROWS), None, scores), None, seed=0
+    )
     return measure(judged, [METRICS["roc_auc"]]).overall["roc_auc"]
 
 
@@ -77,8 +79,8 @@ def study_findings(histories, seed):
         found = Counter()
         for number in range(histories):
             runs = []
-            for night, (truth, scores) in enumerate(nights([seed, window, number], window, 0.85)):
-                table = pd.DataFrame({"label": truth, "score": scores})
+            for night, (y_true, scores) in enumerate(nights([seed, window, number], window, 0.85)):
+                table = pd.DataFrame({"label": y_true, "score": scores})
                 settings = gather(table, {"target": "label", "scores": "score"})
                 results = measure_audit(settings, START + timedelta(days=night))
                 results = placed(results, str(night), runs, [], False, None)

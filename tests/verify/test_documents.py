@@ -5,8 +5,8 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.annotations import FreeText
 
+from reportgen.documents import documents
 from reportgen.errors import InputError
-from reportgen.render import documents
 
 
 def edit(path, old, new):

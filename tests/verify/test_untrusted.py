@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from reportgen.errors import InputError
-from reportgen.settings import ModelSettings
+from reportgen.settings.model import ModelSettings
 from reportgen.verify.parameters import check_parameters
 
 
@@ -46,7 +46,7 @@ def test_no_document_outside_the_reports_folder_is_read(desk):
 @pytest.mark.parametrize("kind", ["file", "database"])
 def test_a_database_that_only_the_report_names_is_not_contacted(desk, monkeypatch, kind):
     calls = []
-    monkeypatch.setattr("reportgen.data.files.query", lambda *given: calls.append(given))
+    monkeypatch.setattr("reportgen.sources.files.query", lambda *given: calls.append(given))
     desk.run()
     desk.forge(with_settings(data="sqlite:///scores.db", sql="select 1"))
     desk.forge(lambda results: results["data"]["sources"][0].update(kind=kind))

@@ -1,0 +1,1 @@
+"""One module per concern. Every check reads `Results` alone."""

@@ -1,0 +1,222 @@
+"""Checks of the evaluation itself: whether the test metrics will hold in use."""
+
+import math
+
+from reportgen.checks.check import (
+    ENOUGH_TO_COMPARE,
+    NO_FEATURES,
+    ONE_CLASS,
+    Found,
+    NotRun,
+    Outcome,
+    apart,
+    check,
+    label,
+    pass_if_enough,
+    shown,
+)
+from reportgen.errors import listed
+from reportgen.results.audit import Results
+from reportgen.results.estimate import Estimates
+from reportgen.stats.intervals import Z, reach
+from reportgen.wording.numbers import counted, number, percent
+
+NO_TRAINING = NotRun("the training rows are not known")
+SIMPLIFY = "Simplify or regularise the model, or train it on more rows."
+
+
+@check("Does any one feature give the answer away?")
+def target_leakage(results: Results) -> Outcome:
+    if (leakage := results.probes.leakage) is None:
+        return NotRun("the classes have too few rows") if results.data.features else NO_FEATURES
+    areas = [each.roc_auc for each in leakage.strongest]
+    # Honest features that are this strong come in company; a leak stands clear of the rest.
+    stands_clear = len(areas) > 1 and areas[0] >= 0.97 and 1 - areas[1] > 4 * (1 - areas[0])
+    suspects = [each for each in leakage.strongest if each.roc_auc >= 0.998]
+    suspects = suspects or list(leakage.strongest[:1] if stands_clear else ())
+    if not suspects:
+        return None
+    names = listed([each.feature for each in suspects], most=3)
+    return Found(
+        "critical" if areas[0] >= 0.99 else "warning",
+        f"{names} may give the answer away",
+        f'By itself, "{suspects[0].feature}" tells the classes apart with an AUC of '
+        f"{number(areas[0])}. A feature that strong is often recorded after the outcome, or "
+        "derived from it.",
+        "Check that it is known at the time of prediction. If it is not, leave it out with --drop.",
+        {"roc_auc": areas[0]},
+    )
+
+
+@check("Are the test rows new to the model?")
+def duplicate_rows(results: Results) -> Outcome:
+    if (duplicates := results.probes.duplicates) is None:
+        return NO_FEATURES if results.split.train else NO_TRAINING
+    share, by_chance = duplicates.share, duplicates.by_chance
+    noise = math.sqrt(2 * by_chance * (1 - by_chance) / results.split.test.rows)
+    if duplicates.rows < 3 or share - by_chance < max(0.02, 4 * noise, share / 3):
+        return None if by_chance < 0.5 else NotRun("most rows would match by chance alone")
+    return Found(
+        "critical" if share - by_chance >= 0.2 else "warning",
+        "Test rows repeat training rows",
+        f"{counted(duplicates.rows, 'test row')} ({percent(share)}) have exactly the features of "
+        f"a training row, and chance explains about {percent(by_chance)}. A model can recall "
+        "such rows, which can flatter its test figures.",
+        "Remove the copies, or keep them on one side of the split with --group.",
+        {"share": share, "by_chance": by_chance},
+    )
+
+
+@check("Are rows of the same person treated as such?")
+def repeated_entities(results: Results) -> Outcome:
+    if (ids := results.data.ungrouped) is None:
+        return None if "group" in results.data.roles else NotRun("no column is named like an id")
+    if ids.rows < 1.1 * ids.distinct or not ids.distinct:
+        return None
+    trained = results.models[0].info.origin == "trained"
+    return Found(
+        "warning",
+        f'Rows share values of "{ids.name}" but are treated as independent',
+        f"{ids.rows:,} rows hold only {counted(ids.distinct, 'distinct value')} of it, so the "
+        "intervals may be too narrow"
+        + (", and the model may be tested on people it was trained on." if trained else "."),
+        f'Give "{ids.name}" as --group.',
+        {"rows": ids.rows, "entities": ids.distinct},
+    )
+
+
+@check("Does each entity stay on one side of the split?")
+def shared_entities(results: Results) -> Outcome:
+    split = results.split
+    if split.train is None or split.test.entities is None:
+        return NotRun("no group column was given") if split.train else NO_TRAINING
+    if not split.shared_entities:
+        return None
+    return Found(
+        "note",
+        f"{'An entity is' if split.shared_entities == 1 else 'Some entities are'} in both the "
+        "training and the test rows",
+        f"That is so for {split.shared_entities:,} of the {split.test.entities:,} in the test "
+        "rows. The figures hold for a like mix of known and new entities.",
+        "If the model will meet only new entities, test it on those alone.",
+        {"entities": split.shared_entities},
+    )
+
+
+@check("Has the model learnt patterns, and not just its training rows?")
+def overfitting(results: Results) -> Outcome:
+    model, simple_model = results.models[0], results.probes.simple_model
+    if model.train is None:
+        return (
+            NotRun("the training rows have no predictions") if results.split.train else NO_TRAINING
+        )
+    if simple_model is None:
+        return _without_simple_model(results, model.train)
+    key = simple_model.metric
+    advantage, below, _ = reach(simple_model.advantage)
+    if advantage < 0.06 or advantage - below < 0.025:
+        return pass_if_enough(results)
+    # A sound forest can trail a logistic model by 0.07 where the true risk is itself logistic.
+    serious = advantage >= 0.08 and advantage - below >= 0.04
+    test = model.test[key]
+    return Found(
+        "warning" if serious else "note",
+        "The model is overfitted" if serious else "The model is somewhat overfitted",
+        f"{_both_sides(results, key, model.train)} A plain logistic regression does better on "
+        f"the same test rows, by {shown(results, key, simple_model.advantage)}.",
+        SIMPLIFY,
+        {"train": model.train[key].value or 0.0, "test": test.value or 0.0, "advantage": advantage},
+    )
+
+
+@check("Do the folds agree as well as their size allows?")
+def unstable_folds(results: Results) -> Outcome:
+    model = results.models[0]
+    if model.cv is None:
+        return NotRun("there was no cross-validation")
+    key = "roc_auc" if "roc_auc" in model.test else "accuracy"
+    if key not in model.cv.spread or model.test[key].value is None:
+        return NotRun("too few folds or test rows hold both classes")
+    spread = model.cv.spread[key]
+    _, below, above = reach(model.test[key])
+    smallest = min(fold.test_rows for fold in model.cv.folds)
+    by_chance = (below + above) / (2 * Z) * math.sqrt(results.split.test.rows / smallest)
+    if spread.sd < max(0.04, 2.5 * by_chance):
+        # Beyond this, only folds that swing between 0 and 1 could be found to disagree.
+        return None if by_chance < 0.15 else NotRun("the folds are too small to tell")
+    unit = results.glossary[key].unit
+    return Found(
+        "warning" if spread.sd >= 0.1 else "note",
+        "The folds disagree",
+        f"Their {label(results, key)} runs from {number(spread.least, unit)} to "
+        f"{number(spread.most, unit)}, a spread {spread.sd / by_chance:.1f} times what their size "
+        "explains.",
+        "Find what sets the weak folds apart, such as a period, a site or the order of the rows.",
+        {"sd": spread.sd, "by_chance": by_chance},
+    )
+
+
+@check("Do later rows look like earlier ones?")
+def drift(results: Results) -> Outcome:
+    if (probe := results.probes.drift) is None:
+        comparable = results.split.method == "table" or "time" in results.data.roles
+        return NotRun(
+            "there are too few rows to compare"
+            if comparable
+            else "there is no training table or time column"
+        )
+    drifted = [shift for shift in probe.shifts if shift.drifted]
+    if not drifted:
+        rows = min(probe.earlier_rows, probe.later_rows, round(sum(results.test_effective_rows)))
+        return None if rows >= ENOUGH_TO_COMPARE else NotRun("there are too few rows to tell")
+    names = [
+        {"feature": f'"{s.name}"', "score": "the scores", "label": "the class balance"}[s.kind]
+        for s in drifted
+    ]
+    changed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" * (len(names) > 4))
+    later, earlier = ("later", "earlier") if probe.between == "halves" else ("test", "training")
+    message = f"What changed: {changed}."
+    for name, before, after in (s.moved_most for s in drifted if s.moved_most):
+        message += ' The share of "{}" went from {} to {}.'.format(name, *apart(before, after))
+    if drifted[0].kind != "label":
+        message += (
+            f" The largest shift, in {names[0]}, is {number(drifted[0].distance)} on a scale "
+            "from 0 (the same) to 1 (no overlap)."
+        )
+    return Found(
+        "warning",
+        f"The {later} rows differ from the {earlier} rows",
+        message,
+        "Find out whether the world, the sampling or the data feed changed, and whether the model "
+        "needs retraining.",
+        {"drifted": len(drifted), "distance": drifted[0].distance},
+    )
+
+
+def _without_simple_model(results: Results, train: Estimates) -> Outcome:
+    """The gap is small, or the model is itself the logistic preset, or that could not be fitted."""
+    model = results.models[0]
+    key = "roc_auc" if "roc_auc" in model.test else "balanced_accuracy"
+    fitted, test = train[key].value, model.test[key]
+    if fitted is None or test.value is None or test.high is None:
+        return ONE_CLASS
+    if fitted - test.high < 0.1:
+        return pass_if_enough(results)
+    if model.info.preset != "logistic":
+        return NotRun("the logistic preset, which is the yardstick, could not be fitted")
+    return Found(
+        "note",
+        "The model does much better on its training rows",
+        f"{_both_sides(results, key, train)} It is the logistic preset, so there is no simpler "
+        "model to hold it against.",
+        SIMPLIFY,
+        {"train": fitted, "test": test.value},
+    )
+
+
+def _both_sides(results: Results, key: str, train: Estimates) -> str:
+    unit, test = results.glossary[key].unit, results.models[0].test[key]
+    return (
+        f"Its {label(results, key)} is {number(train[key].value, unit, [test])} on the training "
+        f"rows and {number(test.value, unit, [test])} on the test rows."
+    )

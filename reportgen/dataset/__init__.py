@@ -1,0 +1,1 @@
+"""A table in; rows with roles, classes and typed columns out."""

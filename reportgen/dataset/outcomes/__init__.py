@@ -1,0 +1,1 @@
+"""The classes, and the predictions that come with the table."""

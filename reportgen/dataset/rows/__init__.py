@@ -1,0 +1,1 @@
+"""Which rows are audited, and why the others are not."""

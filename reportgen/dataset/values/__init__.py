@@ -1,0 +1,1 @@
+"""Cells as labels, numbers and dates."""

@@ -1,0 +1,1 @@
+"""`Results` in; HTML, PDF, Markdown, XML and CSV out."""

@@ -1,0 +1,1 @@
+"""Gates from text to verdict, and the baseline that change gates are held to."""

@@ -1,0 +1,1 @@
+"""Fit estimators, on local workers or a cluster."""

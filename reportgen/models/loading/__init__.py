@@ -1,0 +1,1 @@
+"""Open saved models, and predict with them."""

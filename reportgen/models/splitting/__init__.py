@@ -1,0 +1,1 @@
+"""The hold-out and the folds."""

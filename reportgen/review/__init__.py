@@ -1,1 +1,0 @@
-"""What a reviewer should act on. Everything here reads `Results` alone."""
