@@ -12,16 +12,16 @@ import pandas as pd
 from reportgen import pipeline, plots
 from reportgen.documents.formats import make_documents
 from reportgen.documents.metrics_csv import COLUMNS, metric_rows
-from reportgen.results import audit as stored
 from reportgen.settings.gather import gather, validated
 from reportgen.settings.model import Rendering
+from reportgen.stats.glossary import Described
 from reportgen.store.publish import publish, warn_of_rows_left, write_again
 from reportgen.store.results_file import read_results
 
 PathLike = str | os.PathLike[str]
 
 
-class Results(stored.Results):
+class Results(Described):
     """The outcome of an audit: frozen, and made of aggregates only."""
 
     @property

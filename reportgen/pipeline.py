@@ -10,19 +10,20 @@ from reportgen.evaluation import provenance
 from reportgen.evaluation.about import read_about
 from reportgen.evaluation.evaluate import evaluate
 from reportgen.evaluation.per_row import per_row
-from reportgen.evaluation.plan import check_gates, make_plan
-from reportgen.gates.planning import check_spelling
+from reportgen.evaluation.plan import make_plan
+from reportgen.gates.planning import check_gates, check_spelling, plan_gates
+from reportgen.gates.readings import with_requirements
 from reportgen.gates.syntax import parse_gate, refusal
 from reportgen.gates.verdict import conclude
 from reportgen.models.expected import expected_model
 from reportgen.models.experiment import open_saved, run_experiment
 from reportgen.probes.probe import probe
 from reportgen.progress import Progress, silent
-from reportgen.results.audit import Results
+from reportgen.results.audit import RESULTS_FILE, Results
 from reportgen.settings.model import Settings
 from reportgen.sources.locations import input_files
 from reportgen.store.folder import check_folder
-from reportgen.store.results_file import RESULTS_FILE, read_results
+from reportgen.store.results_file import read_results
 
 
 def check_output(settings: Settings, to_out: bool = True) -> None:
@@ -53,7 +54,7 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
             )
     earlier = None if settings.baseline is None else read_results(settings.baseline)
     now = datetime.now(UTC).replace(microsecond=0)
-    results, predictions = measure_with_rows(settings, now, progress)
+    results, predictions = measure(settings, now, progress)
     if earlier is not None:
         from reportgen.gates.baseline import compared_with
 
@@ -61,19 +62,8 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
     return results, predictions
 
 
-def measure(settings: Settings, now: datetime, progress: Progress = silent) -> Results:
-    """All that the inputs alone decide: the results as if there were no baseline or history.
-
-    Nothing is written. To judge them as a stored run was judged, copy its `about`, `baseline`
-    and `history` into them and call `review.verdict.conclude`.
-    """
-    return measure_with_rows(settings, now, progress)[0]
-
-
-def measure_with_rows(
-    settings: Settings, now: datetime, progress: Progress
-) -> tuple[Results, bytes | None]:
-    """As `measure`, with the content of predictions.csv if that format is asked for."""
+def measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Results, bytes | None]:
+    """As `run`, but only what the inputs decide: as if there were no baseline or history."""
     check_accepted(settings.accept)
     for gate in settings.gates:
         check_spelling(parse_gate(gate))
@@ -83,19 +73,23 @@ def measure_with_rows(
     saved = open_saved(settings)
     dataset = load(settings, [model.inputs for model in saved.values()], now=now)
     plan = make_plan(dataset, settings)
-    if plan.gates:
-        check_gates(plan, expected_model(dataset, settings, saved), settings)
+    gates = plan_gates(settings.gates, plan.cuts, dataset.summary.classes)
+    if gates:
+        check_gates(gates, expected_model(dataset, settings, saved), dataset.summary, settings)
 
     experiment = run_experiment(dataset, settings, saved, progress)
+    infos = [output.info for output in experiment.outputs]
     # Some models show only when fitted what kind of scores they give.
-    check_gates(plan, experiment.outputs[0].info, settings)
+    check_gates(gates, infos[0], dataset.summary, settings)
 
-    record = provenance.record(settings, dataset.summary, [c.info for c in experiment.outputs], now)
-    results = evaluate(dataset, experiment, plan, settings, record, progress)
+    record = provenance.record(settings, dataset.summary, infos, now)
+    results = with_requirements(evaluate(dataset, experiment, plan, record, progress), gates)
 
     progress("Checking", 0, 1)
-    probes = probe(dataset, plan, experiment, results)
-    results = conclude(results.model_copy(update={"probes": probes, "about": about}))
+    stated = {"about": about, "accepted": settings.accept, "paper": settings.paper}
+    found = {"probes": probe(dataset, plan, experiment, results)}
+    title = {"title": settings.title or results.title}
+    results = conclude(results.model_copy(update=stated | found | title))
 
     if "predictions" not in settings.formats:
         return results, None

@@ -19,7 +19,7 @@ def off_by_bin(results: Results, calibration: Calibration) -> Found | None:
     if calibration.p_value is None or calibration.p_value >= LEVEL:
         return None
     matters = CALIBRATION_MATTERS
-    if not model.classes:
+    if results.data.is_binary:
         matters = _matters(results.test_shares[1], model.test["observed_expected"])
     noise = sum(sum(reach(each.observed)[1:]) for each in bins) / len(bins) / (2 * Z)
     error = math.sqrt(max(0.0, calibration.error**2 - 2 / math.pi * noise**2))
@@ -27,10 +27,10 @@ def off_by_bin(results: Results, calibration: Calibration) -> Found | None:
         return None
     worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
     given, seen = apart(worst.predicted, worst.observed.value or 0.0)
-    outcome = "right" if model.classes else f'"{results.data.classes[1].name}"'
+    outcome = "right" if not results.data.is_binary else f'"{results.data.classes[1].name}"'
     overall, ratio = "", model.test.get("observed_expected")
     if (
-        not model.classes
+        results.data.is_binary
         and ratio
         and ratio.value
         and not (ratio.low or 0) <= 1 <= (ratio.high or 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.review import Severity
+from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import has_enough_cases
 from reportgen.wording import numbers
 from reportgen.wording.prose import lower_first
@@ -68,11 +69,11 @@ def apart(first: float, second: float) -> tuple[str, str]:
 
 def shown(results: Results, key: str, estimate: Estimate) -> str:
     """A metric with its interval, as the report prints it."""
-    unit = results.glossary[key].unit
+    unit = describe(results, key).unit
     interval = numbers.interval(estimate, unit)
     return numbers.value(estimate, unit) + (f" (95% interval {interval})" if interval else "")
 
 
 def label(results: Results, key: str) -> str:
     """A metric's name inside a sentence."""
-    return lower_first(results.glossary[key].label)
+    return lower_first(describe(results, key).label)

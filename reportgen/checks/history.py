@@ -19,17 +19,17 @@ from reportgen.checks.check import (
     shown,
 )
 from reportgen.errors import listed
-from reportgen.gates.changes import overlap_of
-from reportgen.gates.differences import (
+from reportgen.results.audit import Results
+from reportgen.results.fingerprint import QUANTILES
+from reportgen.results.history import MOST_SHARES, Run
+from reportgen.results.identity import (
     BALANCE_GAP,
     newest_row,
+    overlap_of,
     selection_digest,
     shares_by_label,
     tables_digest,
 )
-from reportgen.results.audit import Results
-from reportgen.results.fingerprint import QUANTILES
-from reportgen.results.history import MOST_SHARES, Run
 from reportgen.stats.intervals import difference, p_of, wilson
 from reportgen.wording.numbers import count, counted, number, significant
 from reportgen.wording.prose import upper_first
@@ -132,7 +132,7 @@ def score_shift(results: Results) -> Outcome:
         f"Kolmogorov–Smirnov scale of 0 to 1. The median score is {significant(median(now), 3)}, "
         f"and was about {significant(usual, 3)}.",
         "Look for a change in the model, its inputs or the cases"
-        + ("." if results.models[0].classes else ", and check that the threshold still suits."),
+        + ("." if not results.data.is_binary else ", and check that the threshold still suits."),
         {"distance": distance, "median": median(now), "usual_median": usual},
     )
 
@@ -144,10 +144,10 @@ def balance_shift(results: Results) -> Outcome:
         return _no_runs(results)
     shares, size = shares_by_label(results), _joint_size(results, recent)
     names = {each.label: each.name for each in results.data.classes}
-    usual_shares = _usual_shares(shares, recent)
+    usual_shares = _usual_shares(shares, recent, results.data.is_binary)
     if not usual_shares:
         return NotRun("no class has been among the commonest in all recent runs")
-    z = -NormalDist().inv_cdf(RARE / 2 / (1 if len(shares) == 2 else len(shares)))
+    z = -NormalDist().inv_cdf(RARE / 2 / (1 if results.data.is_binary else len(shares)))
     moved = []
     for name, usual in usual_shares.items():
         share = shares.get(name, 0.0)
@@ -255,10 +255,10 @@ def _pass_if_worth(joint_size: float) -> NotRun | None:
     return None if enough else NotRun("there are too few rows to tell")
 
 
-def _usual_shares(shares: dict[str, float], runs: list[Run]) -> dict[str, float]:
+def _usual_shares(shares: dict[str, float], runs: list[Run], is_binary: bool) -> dict[str, float]:
     """The median share of each class that all the runs give one for."""
     # With two classes one share tells all, and the positive's is the one that people know.
-    names = list(shares)[1:] if len(shares) == 2 else list(shares | runs[-1].shares)
+    names = list(shares)[1:] if is_binary else list(shares | runs[-1].shares)
     # A run keeps only its commonest classes, so one that a full list lacks may still have had rows.
     return {
         name: median(run.shares.get(name, 0.0) for run in runs)

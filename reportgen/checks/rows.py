@@ -140,7 +140,7 @@ def small_sample(results: Results) -> Outcome:
     elif len(small) > 1:
         message += f"; {len(small)} of its {len(sizes)} classes are small"
     # With many classes, a few small ones leave the overall metrics sound.
-    minor = len(results.data.classes) > 2 and len(small) <= len(sizes) / 2
+    minor = not results.data.is_binary and len(small) <= len(sizes) / 2
     # With a training table the folds hold none of the test rows.
     folds_help = results.models[0].cv and results.split.method != "table"
     which = "A class has" if len(small) == 1 else "Some classes have"

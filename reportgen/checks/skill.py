@@ -15,6 +15,7 @@ from reportgen.checks.check import (
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.stats.auc import is_inverted
+from reportgen.stats.glossary import describe
 from reportgen.wording.numbers import number, percent, shift, shift_interval, significant
 
 
@@ -52,7 +53,7 @@ def no_skill(results: Results) -> Outcome:
         "critical" if useless else "warning",
         title,
         f"Its {label(results, key)} is {shown(results, key, estimate)}, and guessing scores "
-        f"{number(chance, results.glossary[key].unit)}.",
+        f"{number(chance, describe(results, key).unit)}.",
         advice,
         {key: estimate.value, "guessing": chance},
     )
@@ -76,7 +77,7 @@ def inverted_scores(results: Results) -> Outcome:
     whose = f" of {listed([each.info.name for each in inverted], 3)}" * (len(results.models) > 1)
     if model.info.origin != "given":
         advice = "Check that the classes mean the same in the test rows as in the training rows."
-    elif model.classes:
+    elif not results.data.is_binary:
         advice = "Check that each column of scores is named after the class that it is for."
     else:
         advice = (
@@ -111,7 +112,7 @@ def never_predicted(results: Results) -> Outcome:
     model, classes = results.models[0], results.data.classes
     if model.operating_point is None:
         return NotRun("there is no threshold")
-    if model.classes:
+    if not results.data.is_binary:
         precisions = [each.figures["precision"] for each in model.classes]
     else:
         precisions = [model.test["npv"], model.test["precision"]]
@@ -127,13 +128,17 @@ def never_predicted(results: Results) -> Outcome:
     unpicked = model.operating_point.source == "default" or (
         model.operating_point.source == "predict" and model.info.origin == "trained"
     )
-    serious = sum(shares) >= 0.1 if model.classes else not unpicked
-    can_move = not model.classes and model.info.score_kind is not None
+    serious = sum(shares) >= 0.1 if not results.data.is_binary else not unpicked
+    can_move = results.data.is_binary and model.info.score_kind is not None
     return Found(
         "warning" if serious else "note",
         f"The model never predicts {listed(names, most=2)}",
         f"In the test rows it misses every such case, and they are {percent(sum(shares))} of all."
-        + (" Such a class's precision counts as 0 in the average." if model.classes else ""),
+        + (
+            " Such a class's precision counts as 0 in the average."
+            if not results.data.is_binary
+            else ""
+        ),
         "Pick a threshold for the job, with --threshold or --choose-threshold."
         if can_move
         else "Give the model more examples of what it misses, or more weight on them.",
@@ -224,7 +229,7 @@ def outperformed(results: Results) -> Outcome:
         undecided = any(each.conclusion == "indistinguishable" for _, each in compared)
         return pass_if_enough(results) if undecided else None
     gap, key, name = max(better, key=lambda each: each[0].value or 0.0)
-    unit = results.glossary[key].unit
+    unit = describe(results, key).unit
     return Found(
         "note",
         f'"{name}" does better',

@@ -15,6 +15,7 @@ from reportgen.checks.check import (
 )
 from reportgen.results.audit import Results
 from reportgen.results.probes import Gap, Slice
+from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import reach
 from reportgen.wording.numbers import counted, number, percent, value
 
@@ -44,7 +45,7 @@ def slice_gap(results: Results) -> Outcome:
     others = len({each[2] for each in found if each[0] == defect}) - 1
     estimate = part.figures[gap.metric]
     several = any(len(each.shown) > 2 and part in each.shown for each in slicings)
-    rest = number(gap.rest, results.glossary[gap.metric].unit, [estimate])
+    rest = number(gap.rest, describe(results, gap.metric).unit, [estimate])
     message = (
         f"Its {label(results, gap.metric)} there is {shown(results, gap.metric, estimate)}, "
         f"against {rest} {'on average in the other slices' if several else 'in the other slice'}."

@@ -18,6 +18,7 @@ from reportgen.checks.check import (
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimates
+from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import Z, reach
 from reportgen.wording.numbers import counted, number, percent
 
@@ -144,7 +145,7 @@ def unstable_folds(results: Results) -> Outcome:
     if spread.sd < max(0.04, 2.5 * by_chance):
         # Beyond this, only folds that swing between 0 and 1 could be found to disagree.
         return None if by_chance < 0.15 else NotRun("the folds are too small to tell")
-    unit = results.glossary[key].unit
+    unit = describe(results, key).unit
     return Found(
         "warning" if spread.sd >= 0.1 else "note",
         "The folds disagree",
@@ -215,7 +216,7 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
 
 
 def _both_sides(results: Results, key: str, train: Estimates) -> str:
-    unit, test = results.glossary[key].unit, results.models[0].test[key]
+    unit, test = describe(results, key).unit, results.models[0].test[key]
     return (
         f"Its {label(results, key)} is {number(train[key].value, unit, [test])} on the training "
         f"rows and {number(test.value, unit, [test])} on the test rows."

@@ -13,10 +13,11 @@ from reportgen.cli.terminal import print_failure, print_summary, print_unguarded
 from reportgen.documents.images import warm_up
 from reportgen.errors import InputError
 from reportgen.progress import Progress
+from reportgen.results.audit import RESULTS_FILE
 from reportgen.settings.gather import gather, validated
 from reportgen.settings.model import MODEL_SUFFIXES, Rendering
 from reportgen.store.publish import publish, warn_of_rows_left, write_again
-from reportgen.store.results_file import RESULTS_FILE, read_results
+from reportgen.store.results_file import read_results
 
 GATE_FAILED = 3
 EXAMPLE_FILES = ("audit.toml", "diabetes.csv", "README.md")

@@ -13,6 +13,7 @@ from reportgen.progress import Progress, silent
 from reportgen.results.audit import Results
 from reportgen.results.gates import Gate
 from reportgen.results.review import Finding
+from reportgen.stats.glossary import describe
 from reportgen.wording import numbers
 
 MOST_FINDINGS = 5
@@ -153,7 +154,7 @@ def _headline_table(results: Results) -> list[str]:
     model = results.models[0]
     rows = [("", "Figure", "95% interval", "No skill")]
     for key in results.headline:
-        info, figure = results.glossary[key], model.test[key]
+        info, figure = describe(results, key), model.test[key]
         no_skill = model.no_skill.get(key)
         rows.append(
             (

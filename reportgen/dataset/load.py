@@ -88,7 +88,16 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
     time = rows.design.get("time")
     return Dataset(
         summary=summarise(
-            sources, roles, rows, classes, y_true, features, notes, unknown, repeats.ungrouped
+            sources,
+            roles,
+            rows,
+            classes,
+            y_true,
+            features,
+            notes,
+            unknown,
+            repeats.ungrouped,
+            settings.last,
         ),
         y_true=y_true,
         features=features.frame(len(y_true)),

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from reportgen.dataset.identifiers import is_personal, is_row_id, names_people
 from reportgen.dataset.values.kinds import Typed, categories, typed
 from reportgen.dataset.values.labels import read_labels
-from reportgen.dataset.values.numbers import EXACT_INTEGERS
 from reportgen.errors import InputError
 from reportgen.settings import limits
+from reportgen.sources.numerals import EXACT_INTEGERS
 from reportgen.sources.table import Column, Table, distinct, is_number
 
 NAMED_AS = {"date": pa.date32(), "boolean": pa.bool_()}

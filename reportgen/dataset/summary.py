@@ -24,6 +24,7 @@ def summarise(
     notes: Sequence[str],
     unseen: Sequence[Unseen],
     ungrouped: Ungrouped | None,
+    window: str | None,
 ) -> DataSummary:
     count, entity, time = (rows.design.get(role) for role in ("count", "group", "time"))
     sizes = np.bincount(y_true, weights=count, minlength=len(classes.labels))
@@ -39,6 +40,8 @@ def summarise(
     return DataSummary(
         sources=sources,
         target=roles.target,
+        task=classes.task,
+        window=window,
         rows_read=int(sizes.sum()) + sum(exclusion.rows for exclusion in exclusions),
         rows_used=int(sizes.sum()),
         exclusions=exclusions,

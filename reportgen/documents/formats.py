@@ -14,8 +14,7 @@ from reportgen.documents.templating import fill
 from reportgen.errors import InputError
 from reportgen.plots import PLOTS
 from reportgen.progress import Progress, silent
-from reportgen.results.audit import Results
-from reportgen.store.results_file import RESULTS_FILE, to_json
+from reportgen.results.audit import RESULTS_FILE, Results, to_json
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -79,7 +79,7 @@ def _opening(results: Results) -> float:
         *(source.name for source in results.data.sources[:2]),
     ]
     words = 165 + 90 * len(results.models[1:2]) + 80 * bool(results.split.test.entities)
-    words += 50 * results.has_window + sum(map(len, names))
+    words += 50 * bool(results.data.window) + sum(map(len, names))
     return masthead + heading + byline + 5.2 * ceil(words / 100)
 
 

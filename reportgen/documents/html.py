@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reportgen.checks.run import QUESTIONS
 from reportgen.documents.front import plan
 from reportgen.documents.templating import fill
 from reportgen.results.audit import Results
+from reportgen.stats.glossary import Described
 
 if TYPE_CHECKING:
     from reportgen.plots.svg import Image
@@ -20,7 +22,9 @@ def to_html(results: Results, figures: Mapping[str, "Image"], template: Path | N
 
 def context(results: Results) -> dict[str, object]:
     """What every document of a report can name."""
+    results = Described.model_construct(**dict(results))
     return {
+        "questions": QUESTIONS,
         "results": results,
         "data": results.data,
         "split": results.split,

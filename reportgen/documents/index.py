@@ -7,6 +7,7 @@ from reportgen.documents.images import draw_trends
 from reportgen.documents.runs import by_subject
 from reportgen.documents.templating import fill
 from reportgen.results.history import Run, Skipped, baseline_of
+from reportgen.stats.glossary import glossary
 
 _MOST_SUBJECTS_DRAWN = 3
 
@@ -19,6 +20,13 @@ def to_index(
     for place, runs in enumerate(by_subject(entries)):
         baseline = baseline_of(runs)
         figures = draw_trends(runs, baseline) if place < _MOST_SUBJECTS_DRAWN else {}
-        subjects.append({"runs": runs, "baseline": baseline, "figures": figures})
+        subjects.append(
+            {
+                "runs": runs,
+                "baseline": baseline,
+                "figures": figures,
+                "glossary": glossary(runs[-1].subject.task),
+            }
+        )
     context = {"title": title, "subjects": subjects, "skipped": list(skipped)}
     return fill("index.html", context, template)

@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 
 from reportgen.results.audit import Results
-from reportgen.results.data import Class
-from reportgen.results.estimate import Estimates
+from reportgen.results.estimate import Coordinates, Estimate
+from reportgen.results.lookup import estimates_of
 from reportgen.results.performance import ModelResults
 
 COLUMNS = ("model", "sample", "class", "slice", "threshold", "metric", "value", "low", "high", "n")
@@ -21,53 +20,21 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 def metric_rows(results: Results) -> list[Row]:
     """One row of `COLUMNS` per figure. None stands for undefined and for "does not apply"."""
     return [
-        (model.info.name, *row)
+        metric_row(model, at, estimate)
         for model in results.models
-        for row in _model_rows(model, results.data.classes)
+        for at, estimate in estimates_of(results, model)
     ]
+
+
+def metric_row(model: ModelResults, at: Coordinates, estimate: Estimate) -> Row:
+    place = model.info.name, at.sample, at.label, at.slice, at.threshold, at.name
+    return *place, estimate.value, estimate.low, estimate.high, estimate.n
 
 
 def to_csv(results: Results) -> str:
     """The text of metrics.csv, at full precision."""
     lines = [_line(COLUMNS), *(_line(row) for row in metric_rows(results))]
     return "\n".join(lines) + "\n"
-
-
-def _model_rows(model: ModelResults, classes: tuple[Class, ...]) -> Iterator[Row]:
-    yield from _rows(model.test)
-    if model.at_prevalence:
-        yield from _rows(
-            {
-                f"{key.removesuffix('_at_prevalence')}_at_prevalence": figure
-                for key, figure in model.at_prevalence.items()
-            }
-        )
-    if model.comparison:
-        yield from _rows(model.comparison.figures)
-    if model.train:
-        yield from _rows(model.train, sample="train")
-    if model.cv:
-        yield from _rows(model.cv.mean, sample="cv")
-    for row in model.thresholds:
-        yield from _rows(row.figures, threshold=row.threshold)
-    # A two-class model has no rows per class, so the lengths may differ.
-    for named, against_rest in zip(classes, model.classes, strict=False):
-        yield from _rows(against_rest.figures, label=named.label)
-    for slicing in model.slices:
-        for part in slicing.slices:
-            yield from _rows(part.figures, where=f"{slicing.column}={part.value}")
-        yield from _rows(slicing.figures, where=slicing.column)
-
-
-def _rows(
-    figures: Estimates,
-    sample: str = "test",
-    label: str | None = None,
-    where: str | None = None,
-    threshold: float | None = None,
-) -> Iterator[Row]:
-    for key, figure in figures.items():
-        yield sample, label, where, threshold, key, figure.value, figure.low, figure.high, figure.n
 
 
 def _line(row: Row) -> str:

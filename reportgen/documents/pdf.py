@@ -13,8 +13,7 @@ from typing import Any
 
 from reportgen.errors import InputError, listed
 from reportgen.logs import logging_from
-from reportgen.results.audit import Results
-from reportgen.store.results_file import RESULTS_FILE, to_json
+from reportgen.results.audit import RESULTS_FILE, Results, to_json
 
 _TYPESETTING = threading.Lock()
 _PANGO_COMMANDS = {

@@ -65,8 +65,7 @@ def failed_first(gates: Iterable[Gate]) -> list[Gate]:
 
 def is_of_worst(gate: Gate) -> bool:
     """Whether the gate names a whole column, and has the worst slice's figure to show."""
-    column = gate.text.partition("[")[2].rpartition("]")[0].strip()
-    return gate.compared is not None and (gate.where or "").startswith(f"{column}=")
+    return gate.compared is not None and gate.is_worst
 
 
 def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:

@@ -6,7 +6,6 @@ from reportgen.predictions import NO_ANSWER
 from reportgen.results.estimate import Estimates
 from reportgen.results.performance import Cell, ClassResults
 from reportgen.stats import curves
-from reportgen.stats.confusion import Confusion
 from reportgen.stats.tallied import Tallied
 
 MOST_CURVES = 40
@@ -34,12 +33,13 @@ def class_results(tallied: Tallied, per_class: tuple[Estimates, ...]) -> tuple[C
     )
 
 
-def filled_cells(confusion: Confusion | None) -> tuple[Cell, ...]:
+def filled_cells(tallied: Tallied) -> tuple[Cell, ...]:
     """The matrix's non-empty cells, fullest first. The cap keeps every cell of 60 classes.
 
     Two classes have their counts among the metrics, and need cells only for no valid answer.
     """
-    if confusion is None or (confusion.classes == 2 and confusion.answered.all()):
+    confusion = tallied.confusion
+    if confusion is None or (tallied.sample.is_binary and confusion.answered.all()):
         return ()
     weight, totals = confusion.tally.weight, confusion.outcomes.positives
     fullest = np.argsort(-weight, kind="stable")[: min(MOST_CELLS, np.count_nonzero(weight))]

@@ -132,7 +132,7 @@ def _default_point(output: ModelOutput, plan: Plan) -> OperatingPoint | None:
     test = output.test
     if plan.thresholds and test.scores is not None:
         return OperatingPoint(source="threshold", threshold=plan.thresholds[0])
-    two_class_probabilities = test.kind == "probability" and plan.sample.classes == 2
+    two_class_probabilities = test.kind == "probability" and plan.sample.is_binary
     half = OperatingPoint(source="default", threshold=0.5)
     if test.labels is not None:
         as_half = two_class_probabilities and np.array_equal(test.labels, test.oriented >= 0.5)
@@ -140,7 +140,7 @@ def _default_point(output: ModelOutput, plan: Plan) -> OperatingPoint | None:
             source="prediction" if output.info.origin == "given" else "predict",
             threshold=0.5 if as_half else None,
         )
-    if plan.sample.classes > 2:
+    if not plan.sample.is_binary:
         return OperatingPoint(source="most_probable")
     return half if two_class_probabilities else None
 

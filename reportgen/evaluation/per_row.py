@@ -29,7 +29,7 @@ def per_row(dataset: Dataset, experiment: Experiment, results: Results) -> pd.Da
             y_true = dataset.y_true[predictions.rows]
             decisions = decide(predictions, model.operating_point)
             scores = predictions.scores
-            if scores is not None and scores.ndim == 2 and decisions is not None:
+            if scores is not None and not results.data.is_binary and decisions is not None:
                 scores = scores[np.arange(len(scores)), decisions]
                 scores[decisions == NO_ANSWER] = np.nan
             called = np.full(len(y_true), -1) if decisions is None else decisions

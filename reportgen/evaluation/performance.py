@@ -47,7 +47,7 @@ def assess(output: ModelOutput, rows: TestRows, decided: Decisions, plan: Plan) 
             else None
         ),
         classes=class_results(tallied, measured.per_class),
-        confusion=filled_cells(confusion),
+        confusion=filled_cells(tallied),
         features=output.features,
     )
 

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.evaluation.bands import Cut, cut_slices
-from reportgen.gates.planning import Scope, check_applies, find_scope
-from reportgen.gates.syntax import CRITICAL, Condition, Figure, parse_gate
-from reportgen.results.model import ModelInfo
 from reportgen.settings.model import Settings
 from reportgen.stats.choice import ThresholdRule, parse_threshold_rule
 from reportgen.stats.tally import Sample
@@ -23,12 +20,6 @@ class Plan:
     prevalence: float | None
     cuts: tuple[Cut, ...]
     seed: int
-    gates: tuple[tuple[Condition, Scope], ...] = ()
-
-    @property
-    def gated_figures(self) -> dict[Figure, Scope]:
-        """Each metric once, however many gates name it."""
-        return {gate.figure: scope for gate, scope in self.gates if gate.figure.metric != CRITICAL}
 
 
 def make_plan(dataset: Dataset, settings: Settings) -> Plan:
@@ -39,14 +30,13 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
         "--prevalence": settings.prevalence is not None,
     }
     for flag, used in two_class_only.items():
-        if used and classes > 2:
+        if used and not dataset.summary.is_binary:
             raise InputError(
                 f'{flag} needs two classes, and "{dataset.summary.target}" has {classes:,}. '
                 f"Leave {flag} out, or audit one class against the rest in a column of its own."
             )
     rule = settings.choose_threshold
     cuts = cut_slices(dataset)
-    gates = map(parse_gate, settings.gates)
     return Plan(
         Sample(dataset.y_true, classes, dataset.weight, dataset.count, dataset.entity),
         tuple(dict.fromkeys(settings.thresholds)),
@@ -55,11 +45,4 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
         settings.prevalence,
         cuts,
         settings.seed,
-        tuple((gate, find_scope(gate, cuts, dataset.summary.classes)) for gate in gates),
     )
-
-
-def check_gates(plan: Plan, model: ModelInfo, settings: Settings) -> None:
-    """Refuse a gate that cannot apply to this model."""
-    for gate, scope in plan.gates:
-        check_applies(gate, scope, model, plan.sample.classes, settings)

@@ -15,13 +15,12 @@ from reportgen import __version__
 from reportgen.models.fitting.params import SECRET
 from reportgen.models.problems import shareable
 from reportgen.results.audit import Provenance
-from reportgen.results.data import DataSummary
+from reportgen.results.data import WITHHELD, DataSummary
 from reportgen.results.model import ModelInfo
 from reportgen.results.release import build_digest
 from reportgen.settings.model import ModelSettings, Settings
 from reportgen.sources.locations import is_url, public_name
 from reportgen.stats.resampling import RESAMPLES
-from reportgen.wording.prose import WITHHELD
 
 # These say where and how the run happened. They change no metric, and may hold private paths.
 _UNRECORDED = {"out", "formats", "template", "jobs", "cluster", "trust", "root"}

@@ -40,7 +40,7 @@ def break_down(
         _measure(_with_pooled(rows, names), tallied)
         for rows, names in zip(groups, hidden, strict=True)
     ]
-    compared = ("roc_auc", "recall", "fpr") if sample.classes == 2 else ("roc_auc", "accuracy")
+    compared = ("roc_auc", "recall", "fpr") if sample.is_binary else ("roc_auc", "accuracy")
     tests = sum(
         key in each.figures and not each.too_small
         for slices, _, _ in measured
@@ -106,8 +106,8 @@ def _measure(
         estimates = measure(tallied, BY_SLICE).overall
         slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=estimates))
         behind.append({key: _weight_behind(key, tallied) for key in estimates})
-        if tallied.confusion is not None and part.classes == 2:
-            matrices[name] = tallied.confusion
+        if tallied.two_by_two is not None:
+            matrices[name] = tallied.two_by_two
     return slices, behind, parity(matrices)
 
 
@@ -118,8 +118,8 @@ def _is_too_small(class_rows: Floats) -> bool:
 
 def _weight_behind(key: str, tallied: Tallied) -> float:
     """For a proportion its denominator, so that the mean of slices is that of their pooled rows."""
-    method, confusion = declaration(key).method, tallied.confusion
-    if isinstance(method, Proportion) and confusion is not None and confusion.classes == 2:
+    method, confusion = declaration(key).method, tallied.two_by_two
+    if isinstance(method, Proportion) and confusion is not None:
         return float(confusion.tally.weight[confusion.cells(method.among)].sum())
     return float(tallied.sample.by_class.weight.sum())
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from reportgen.gates.changes import change, overlap_of
+from reportgen.gates.changes import change
 from reportgen.gates.differences import cautions, differences, obstacles
-from reportgen.gates.syntax import Figure
-from reportgen.gates.verdict import conclude, recorded_gates
+from reportgen.gates.verdict import conclude
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Baseline, Change, FindingName, Overlap
 from reportgen.results.estimate import Estimate
-from reportgen.results.gates import Readings
-from reportgen.results.lookup import held_figure
+from reportgen.results.gates import Reading
+from reportgen.results.identity import overlap_of
+from reportgen.results.lookup import audited_estimates
 from reportgen.results.review import Finding
+from reportgen.stats.glossary import describe
 
 
 def compared_with(results: Results, earlier: Results, run: str | None = None) -> Results:
@@ -50,7 +51,7 @@ def _named(finding: Finding) -> FindingName:
 def _changes(results: Results, earlier: Results, overlap: Overlap) -> Iterator[Change]:
     now, then = results.models[0].test, earlier.models[0].test
     for key in dict.fromkeys((*results.headline, *now)):
-        info = results.glossary[key]
+        info = describe(results, key)
         if key in then and info.unit != "count":
             gap = change(now[key], then[key], overlap)
             yield Change.model_validate(
@@ -74,20 +75,8 @@ def _conclusion(gap: Estimate, better: str) -> str:
     return "better" if (gap.low > 0) == (better == "higher") else "worse"
 
 
-def _readings(results: Results, earlier: Results) -> Readings:
-    return {
-        gate.figure.name: {
-            where: found
-            for where in results.readings[gate.figure.name]
-            if (found := _earlier_figure(earlier, gate.figure, where))
-        }
-        for gate in recorded_gates(results)
-        if gate.change
-    }
-
-
-def _earlier_figure(earlier: Results, figure: Figure, where: str) -> Estimate | None:
-    for name, parts in earlier.readings.items():
-        if name.partition("[")[0] == figure.stem and where in parts:
-            return parts[where]
-    return held_figure(earlier, figure.metric, figure.cv, figure.threshold, where)
+def _readings(results: Results, earlier: Results) -> tuple[Reading, ...]:
+    changing = (each for each in results.requirements if each.condition.change)
+    wanted = dict.fromkeys(reading.at for each in changing for reading in each.readings)
+    held = audited_estimates(earlier) if wanted else {}
+    return tuple(Reading(at=at, estimate=held[at]) for at in wanted if at in held)

@@ -4,7 +4,6 @@ import math
 
 from reportgen.results.baseline import Overlap
 from reportgen.results.estimate import Estimate
-from reportgen.results.fingerprint import Fingerprint
 from reportgen.stats.disclosure import HIDDEN
 from reportgen.stats.intervals import difference
 
@@ -12,15 +11,6 @@ PAIRED = (
     "the baseline has the same test rows with other predictions, so the two are not independent; "
     "compare both models in one run"
 )
-
-
-def overlap_of(now: Fingerprint | None, then: Fingerprint | None) -> Overlap:
-    if now is None or then is None:
-        return "independent"
-    if now.predictions == then.predictions:
-        return "identical"
-    pairs = (now.ids, then.ids), (now.rows, then.rows), (now.labels, then.labels)
-    return "same_rows" if any(a is not None and a == b for a, b in pairs) else "independent"
 
 
 def change(after: Estimate, before: Estimate, overlap: Overlap) -> Estimate:

@@ -1,54 +1,19 @@
 """What differs between two audits besides their metrics, and what that does to a comparison."""
 
-import hashlib
-import json
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from typing import Literal
 
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Difference
-from reportgen.results.history import Subject
+from reportgen.results.identity import BALANCE_GAP, shares_by_label, subject_of
 from reportgen.wording import numbers
-from reportgen.wording.prose import WITHHELD, setting
+from reportgen.wording.prose import setting
 
 Facts = dict[str, str | None]
 
 LONGEST = 200
 MOST_OF_A_KIND = 30
-BALANCE_GAP = 0.05
 _ROW_SETTINGS = ("keep", "sql", "last", "weight", "test_size")
-
-
-def subject_of(results: Results) -> Subject:
-    classes = results.data.classes
-    return Subject(
-        target=results.data.target,
-        positive=classes[1].label if len(classes) == 2 else None,
-        model=results.models[0].info.name,
-    )
-
-
-def tables_digest(results: Results) -> str:
-    digests = sorted(source.sha256 for source in results.data.sources if source.role != "model")
-    return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]
-
-
-def selection_digest(results: Results) -> str | None:
-    """None where a rule's value is withheld, since two such rules read alike."""
-    rules = sorted(results.data.rules)
-    if any(rule.endswith(WITHHELD) for rule in rules):
-        return None
-    chosen = json.dumps([results.provenance.settings.get("sheet"), rules])
-    return hashlib.sha256(chosen.encode()).hexdigest()[:16]
-
-
-def newest_row(results: Results) -> datetime | None:
-    """Only with `last`, whose window moves on whether or not rows arrive."""
-    period = results.data.period
-    if period is None or not results.has_window:
-        return None
-    return datetime.fromisoformat(period.end).replace(tzinfo=UTC)
 
 
 def obstacles(now: Results, then: Results) -> Iterator[str]:
@@ -79,11 +44,6 @@ def cautions(now: Results, then: Results) -> Iterator[str]:
     settings = now.provenance.settings, then.provenance.settings
     if changed := [key for key in _ROW_SETTINGS if settings[0].get(key) != settings[1].get(key)]:
         yield f"the rows were chosen or weighed differently ({', '.join(changed)})"
-
-
-def shares_by_label(results: Results) -> dict[str, float]:
-    labels = (each.label for each in results.data.classes)
-    return dict(zip(labels, results.test_shares, strict=True))
 
 
 def differences(now: Results, then: Results) -> Iterator[Difference]:
@@ -121,7 +81,7 @@ def _data(results: Results) -> Facts:
         "Test rows": numbers.count(test.rows),
         "Period": " to ".join(map(numbers.moment, (period.start, period.end))) if period else None,
     }
-    if len(data.classes) == 2:
+    if data.is_binary:
         facts[f"Share of {data.classes[1].name}"] = f"{results.test_shares[1]:.1%}"
     else:
         facts["Classes"] = ", ".join(each.name for each in data.classes)

@@ -1,23 +1,23 @@
 """Hold each gate's metric against its limit."""
 
 import math
-from collections.abc import Collection
 from typing import Any
 
 from reportgen.checks.check import label
 from reportgen.errors import listed
 from reportgen.gates.changes import PAIRED, change
-from reportgen.gates.syntax import CRITICAL, Condition
 from reportgen.results.audit import Results
 from reportgen.results.baseline import Baseline
-from reportgen.results.estimate import Estimate
-from reportgen.results.gates import COMPARISONS, Gate
-from reportgen.results.lookup import PARITY, base_metric
+from reportgen.results.estimate import Coordinates, Estimate
+from reportgen.results.gates import COMPARISONS, CRITICAL, Condition, Gate, Requirement
 from reportgen.stats.disclosure import HIDDEN
+from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import widened
 from reportgen.stats.measure import declaration
 from reportgen.wording import numbers
 from reportgen.wording.prose import upper_first
+
+Located = dict[Coordinates, Estimate]
 
 _IN_WORDS = {
     ">=": "at least",
@@ -31,18 +31,19 @@ _OUTCOME_ONLY = "the figure is not shown, as it would give away a slice of under
 _NOT_HELD = "this figure was not measured; make a new baseline with this gate in place"
 
 
-def judge_gate(gate: Condition, results: Results) -> Gate:
-    key = None if gate.figure.metric == CRITICAL else base_metric(gate.figure.metric)
+def judge_gate(requirement: Requirement, results: Results) -> Gate:
+    gate = requirement.condition
+    key = None if gate.at.metric == CRITICAL else gate.at.metric
     return Gate(
         text=gate.text,
-        description=_describe(gate, key, results),
+        description=_describe(requirement, key, results),
         metric=key,
-        unit="count" if key is None else results.glossary[key].unit,
+        unit="count" if key is None else describe(results, key).unit,
         change=gate.change,
         end=gate.end,
         operator=gate.operator,
         limit=gate.limit,
-        **(_count_findings(gate, results) if key is None else _judge_figure(gate, results)),
+        **(_count_findings(gate, results) if key is None else _judge(requirement, results)),
     )
 
 
@@ -72,15 +73,15 @@ def _count_findings(gate: Condition, results: Results) -> dict[str, Any]:
     }
 
 
-def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
-    hidden = results.withheld_readings.get(gate.figure.name, {})
-    figures = results.readings[gate.figure.name] | hidden
+def _judge(requirement: Requirement, results: Results) -> dict[str, Any]:
+    estimates = {each.at: each.withheld or each.estimate for each in requirement.readings}
     baseline, history = results.baseline, results.history
-    if not gate.change:
-        return _judge_worst(gate, figures, hidden, "it has no interval")
+    if not requirement.condition.change:
+        hidden = {each.at for each in requirement.readings if each.withheld}
+        return _judge_worst(requirement, estimates, hidden, "it has no interval")
     outcome: dict[str, Any] = {"status": "not_run", "reason": "there is no baseline yet"}
     if baseline is not None:
-        outcome = _judge_change(gate, figures, baseline, results)
+        outcome = _judge_change(requirement, estimates, baseline, results)
     elif history is not None and history.other_runs:
         outcome["reason"] = "there is no baseline yet for this target, positive class and model"
     if history is not None and history.new_baseline:
@@ -89,36 +90,34 @@ def _judge_figure(gate: Condition, results: Results) -> dict[str, Any]:
 
 
 def _judge_change(
-    gate: Condition, figures: dict[str, Estimate], baseline: Baseline, results: Results
+    requirement: Requirement, after: Located, baseline: Baseline, results: Results
 ) -> dict[str, Any]:
     if not baseline.comparable:
         reason = f"the baseline is not comparable: {'; '.join(baseline.reasons)}"
         return {"status": "failed", "figure": Estimate(reason=reason), "reason": reason}
-    before = baseline.readings.get(gate.figure.name, {})
-    changes = {
-        where: change(figure, before.get(where, Estimate(reason=_NOT_HELD)), baseline.overlap)
-        for where, figure in figures.items()
-    }
+    gate = requirement.condition
+    before = dict.fromkeys(after, Estimate(reason=_NOT_HELD))
+    before |= {each.at: each.estimate for each in baseline.readings}
+    changes = {at: change(after[at], before[at], baseline.overlap) for at in after}
     independent = baseline.overlap == "independent"
     # Such a gate fails on any one change beyond noise, and many changes give noise many chances.
     many_tests = len(changes) > 1 and (gate.end, gate.operator[0]) in (("high", ">"), ("low", "<"))
     if many_tests:
-        least, most = declaration(gate.figure.metric).bounds_with(len(results.data.classes))
-        changes = {
-            where: widened(figure, len(changes), most - least) for where, figure in changes.items()
-        }
-    # A change from a metric that was never stored is undefined, and gives nothing away.
-    hidden = [
-        where
-        for where in results.withheld_readings.get(gate.figure.name, ())
-        if before.get(where, Estimate()).reason != HIDDEN
-    ]
-    outcome = _judge_worst(gate, changes, hidden, "it has no interval" if independent else PAIRED)
+        least, most = declaration(gate.at.metric).bounds_with(len(results.data.classes))
+        changes = {at: widened(each, len(changes), most - least) for at, each in changes.items()}
+    # A change from an estimate that was never stored is undefined, and gives nothing away.
+    hidden = {
+        each.at
+        for each in requirement.readings
+        if each.withheld and before[each.at].reason != HIDDEN
+    }
+    no_interval = "it has no interval" if independent else PAIRED
+    outcome = _judge_worst(requirement, changes, hidden, no_interval)
     clauses = [outcome["reason"]]
-    where = outcome["where"]
     # The report's own table of changes has no slices or classes.
-    if where and outcome["status"] == "failed" and outcome["compared"] is not None:
-        unit, sides = declaration(gate.figure.metric).unit, [before[where], figures[where]]
+    if outcome["where"] and outcome["status"] == "failed" and outcome["compared"] is not None:
+        worst = next(at for at in after if _where(at) == outcome["where"])
+        unit, sides = declaration(gate.at.metric).unit, [before[worst], after[worst]]
         then, now = (numbers.number(side.value, unit, sides) for side in sides)
         clauses.insert(0, f"{'the worst' if len(changes) > 1 else 'it'} went from {then} to {now}")
     if many_tests and independent:
@@ -127,58 +126,69 @@ def _judge_change(
 
 
 def _judge_worst(
-    gate: Condition, figures: dict[str, Estimate], hidden: Collection[str], no_interval: str
+    requirement: Requirement, estimates: Located, hidden: set[Coordinates], no_interval: str
 ) -> dict[str, Any]:
     """Of the `hidden` ones, nothing is told but whether they fail."""
+    gate = requirement.condition
 
-    def badness(where: str) -> tuple[bool, float]:
-        number = _compared(gate, figures[where])
-        if where in hidden:
-            return where in failing, -math.inf
+    def badness(at: Coordinates) -> tuple[bool, float]:
+        number = _compared(gate, estimates[at])
+        if at in hidden:
+            return at in failing, -math.inf
         if number is None:
             return True, math.inf
         gap = gate.limit - number
         size = {">": gap, "<": -gap, "=": abs(gap), "!": -abs(gap)}[gate.operator[0]]
-        return where in failing, size
+        return at in failing, size
 
-    failing = dict.fromkeys(where for where in figures if not holds(gate, figures[where]))
-    worst = max(figures, key=badness)
-    figure = Estimate(reason=_OUTCOME_ONLY) if worst in hidden else figures[worst]
-    compared = _compared(gate, figure)
+    failing = dict.fromkeys(at for at in estimates if not holds(gate, estimates[at]))
+    worst = max(estimates, key=badness)
+    estimate = Estimate(reason=_OUTCOME_ONLY) if worst in hidden else estimates[worst]
+    compared = _compared(gate, estimate)
+    any_defined = hidden or any(_compared(gate, each) is not None for each in estimates.values())
+    failures = len(failing) if len(estimates) > 1 and any_defined else 0
     clauses = []
-    all_undefined = not hidden and all(_compared(gate, f) is None for f in figures.values())
-    if failing and len(figures) > 1 and not all_undefined:
-        names = listed(sorted(failing, key=badness, reverse=True), 3)
-        clauses.append(f"it fails for {len(failing):,} of {len(figures):,}: {names}")
+    if failures:
+        names = listed(map(_where, sorted(failing, key=badness, reverse=True)), 3)
+        clauses.append(f"it fails for {failures:,} of {len(estimates):,}: {names}")
     if compared is None:
-        clauses.append(figure.reason or no_interval)
+        clauses.append(estimate.reason or no_interval)
     return {
         "status": "failed" if failing else "passed",
-        "figure": figure,
-        "where": worst if worst and gate.figure.metric not in PARITY else None,
+        "figure": estimate,
+        "where": _where(worst),
+        "is_worst": requirement.every and _where(worst) is not None,
+        "failures": failures,
         "compared": compared,
         "withheld": worst in hidden,
         "reason": "; ".join(clauses) or None,
     }
 
 
-def _describe(gate: Condition, key: str | None, results: Results) -> str:
-    figure, limit = gate.figure, numbers.significant(gate.limit, 10)
+def _where(at: Coordinates) -> str | None:
+    if at.label is not None:
+        return f"class={at.label}"
+    return None if at.value is None else at.slice
+
+
+def _describe(requirement: Requirement, key: str | None, results: Results) -> str:
+    gate = requirement.condition
+    limit = numbers.significant(gate.limit, 10)
     if key is None and (gate.operator, gate.limit) == ("==", 0):
         return "There is no critical finding"
     if key is None:
         return f"The number of critical findings is {_IN_WORDS[gate.operator]} {limit}"
-    if results.glossary[key].unit == "percent":
+    if describe(results, key).unit == "percent":
         limit = numbers.significant(100 * gate.limit, 10) + (" points" if gate.change else "%")
     name = label(results, key)
-    if results.glossary[key].unit == "count":
+    if describe(results, key).unit == "count":
         name = f"number of {name}"
-    name = ("cross-validated " if figure.cv else "") + name
-    if key != figure.metric:
+    name = ("cross-validated " if gate.at.sample == "cv" else "") + name
+    if gate.at.at_prevalence:
         name += " at the expected prevalence"
-    if figure.threshold is not None:
-        name += f" at threshold {numbers.significant(figure.threshold, 10)}"
-    name += _rows_named(gate, results)
+    if gate.at.threshold is not None:
+        name += f" at threshold {numbers.significant(gate.at.threshold, 10)}"
+    name += _rows_named(requirement, results)
     if gate.change:
         name = f"the change in {name}"
     if gate.end:
@@ -186,15 +196,11 @@ def _describe(gate: Condition, key: str | None, results: Results) -> str:
     return f"{upper_first(name)} is {_IN_WORDS[gate.operator]} {limit}"
 
 
-def _rows_named(gate: Condition, results: Results) -> str:
-    if gate.figure.within is None:
-        return ""
-    within = gate.figure.within.strip()
-    columns = [slicing.column for slicing in results.models[0].slices]
-    if within in columns:
-        return f" {'across' if gate.figure.metric in PARITY else 'in every slice of'} {within}"
-    if within == "class":
-        return " for every class"
-    where = next(iter(results.readings[gate.figure.name]))
-    names = {f"class={each.label}": f"class {each.name}" for each in results.data.classes}
-    return f" for {where if 'class' in columns else names.get(where, where)}"
+def _rows_named(requirement: Requirement, results: Results) -> str:
+    at = requirement.readings[0].at
+    if at.label is not None:
+        names = {each.label: each.name for each in results.data.classes}
+        return " for every class" if requirement.every else f" for class {names[at.label]}"
+    if requirement.every:
+        return f" {'across' if at.value is None else 'in every slice of'} {at.column}"
+    return "" if at.column is None else f" for {at.slice}"

@@ -7,15 +7,17 @@ import numpy as np
 
 from reportgen.errors import did_you_mean, listed
 from reportgen.evaluation.bands import Cut
-from reportgen.gates.syntax import CRITICAL, Condition, Figure, refusal
+from reportgen.gates.syntax import parse_gate, refusal
 from reportgen.predictions import Predictions
-from reportgen.results.data import Class
-from reportgen.results.lookup import AT_PREVALENCE, PARITY, base_metric
+from reportgen.results.data import Class, DataSummary
+from reportgen.results.estimate import AT_PREVALENCE, Coordinates
+from reportgen.results.gates import CRITICAL, Condition
 from reportgen.results.model import ModelInfo
 from reportgen.settings.model import Settings
 from reportgen.stats.label_methods import AtThreshold, OfAnswers
 from reportgen.stats.measure import averaged_keys, declaration, measure
 from reportgen.stats.metrics import METRICS, UNIT_RANGE, Metric
+from reportgen.stats.parity import PARITY
 from reportgen.stats.score_methods import TopK
 from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
@@ -42,7 +44,7 @@ class Scope:
 
 def check_spelling(gate: Condition) -> None:
     """The checks that need no table."""
-    key = gate.figure.metric
+    key = gate.at.name
     if key not in _KNOWN:
         hint = did_you_mean(_ALIASES.get(key, key), _KNOWN)
         raise refusal(
@@ -51,11 +53,11 @@ def check_spelling(gate: Condition) -> None:
             + (hint or " Use a name from the metric column of metrics.csv."),
         )
     if key == CRITICAL:
-        if gate.figure != Figure(CRITICAL) or gate.change or gate.end:
+        if gate.at != Coordinates(CRITICAL) or gate.within is not None or gate.change or gate.end:
             raise refusal(gate.text, f'is a plain count. Write "{CRITICAL} == 0".')
         return
-    metric = _declared(key)
-    if metric and metric.unit == "count" and (gate.end or gate.figure.cv):
+    metric = _declared(gate.at.metric)
+    if metric and metric.unit == "count" and (gate.end or gate.at.sample == "cv"):
         raise refusal(
             gate.text,
             "names a count, which has no interval and no mean over folds. "
@@ -66,9 +68,15 @@ def check_spelling(gate: Condition) -> None:
         raise refusal(gate.text, cause)
 
 
-def find_scope(gate: Condition, cuts: Sequence[Cut], classes: Sequence[Class]) -> Scope:
+def plan_gates(
+    texts: Sequence[str], cuts: Sequence[Cut], classes: Sequence[Class]
+) -> list[tuple[Condition, Scope]]:
+    return [(gate, _find_scope(gate, cuts, classes)) for gate in map(parse_gate, texts)]
+
+
+def _find_scope(gate: Condition, cuts: Sequence[Cut], classes: Sequence[Class]) -> Scope:
     """Read the brackets against the names that exist, since those may hold any character."""
-    within = gate.figure.within
+    within = gate.within
     if within is None:
         return Scope()
     choices: list[tuple[str, Cut | None, Sequence[str]]] = [(c.column, c, c.names) for c in cuts]
@@ -98,29 +106,32 @@ def find_scope(gate: Condition, cuts: Sequence[Cut], classes: Sequence[Class]) -
     )
 
 
-def check_applies(
-    gate: Condition, scope: Scope, model: ModelInfo, classes: int, settings: Settings
+def check_gates(
+    gates: Sequence[tuple[Condition, Scope]],
+    model: ModelInfo,
+    data: DataSummary,
+    settings: Settings,
 ) -> None:
-    figure = gate.figure
-    if figure.metric == CRITICAL:
-        return
-    cause = (
-        _against_form(figure, scope, model, classes, settings)
-        or _against_model(figure, model, settings)
-        or _against_classes(figure, scope, classes)
-        or _against_range(gate, 2 if scope.of_class else classes)
-    )
-    if cause:
-        raise refusal(gate.text, cause)
+    """Refuse a gate that cannot apply to this model."""
+    classes = len(data.classes)
+    for gate, scope in gates:
+        cause = gate.at.metric != CRITICAL and (
+            _against_form(gate.at, scope, model, data, settings)
+            or _against_model(gate.at, model, settings)
+            or _against_classes(gate.at, scope, classes)
+            or _against_range(gate, 2 if scope.of_class else classes)
+        )
+        if cause:
+            raise refusal(gate.text, cause)
 
 
 def _declared(key: str) -> Metric | None:
     """None for a metric across slices."""
-    return None if key in PARITY else declaration(base_metric(key))
+    return None if key in PARITY else declaration(key)
 
 
 def _against_range(gate: Condition, classes: int) -> str | None:
-    metric = _declared(gate.figure.metric)
+    metric = _declared(gate.at.metric)
     least, most = metric.bounds_with(classes) if metric else UNIT_RANGE
     least, most = (least - most, most - least) if gate.change else (least, most)
     if least <= gate.limit <= most:
@@ -132,28 +143,28 @@ def _against_range(gate: Condition, classes: int) -> str | None:
 
 
 def _against_form(
-    figure: Figure, scope: Scope, model: ModelInfo, classes: int, settings: Settings
+    at: Coordinates, scope: Scope, model: ModelInfo, data: DataSummary, settings: Settings
 ) -> str | None:
-    key = figure.metric
-    if figure.cv and model.origin != "trained":
+    key = at.metric
+    if at.sample == "cv" and model.origin != "trained":
         return f'needs cross-validation, and "{model.name}" is not fitted here. Leave "cv." out.'
-    if figure.cv and settings.folds == 0:
+    if at.sample == "cv" and settings.folds == 0:
         return "needs cross-validation, which --folds 0 skips. Leave one of the two out."
-    if figure.cv and figure.within is not None:
+    if at.sample == "cv" and scope != Scope():
         return 'cannot apply: folds are not broken down by slice or class. Leave "cv." out.'
-    if classes > 2 and (figure.threshold is not None or key in (*PARITY, *_RESTATED)):
-        return f"needs two classes, and there are {classes:,}. Try recall[class=LABEL]."
+    if not data.is_binary and (at.threshold is not None or key in PARITY or at.at_prevalence):
+        return f"needs two classes, and there are {len(data.classes):,}. Try recall[class=LABEL]."
     if key in PARITY and (scope.cut is None or not scope.every):
         return f"compares the slices of one column. Write {key}[COLUMN]."
-    if key in _RESTATED and settings.prevalence is None:
+    if at.at_prevalence and settings.prevalence is None:
         return "needs --prevalence, the share of positives expected in use."
-    if key in _RESTATED and figure != Figure(key):
+    if at.at_prevalence and (at.sample, at.threshold, scope) != ("test", None, Scope()):
         return "is restated for all test rows at the operating point only. Name it alone."
     return None
 
 
-def _against_model(figure: Figure, model: ModelInfo, settings: Settings) -> str | None:
-    key, threshold, kind = figure.metric, figure.threshold, model.score_kind
+def _against_model(at: Coordinates, model: ModelInfo, settings: Settings) -> str | None:
+    key, threshold, kind = at.metric, at.threshold, model.score_kind
     metric = _declared(key)
     needs = metric.needs if metric else "labels"
     weighs_threshold = metric is not None and isinstance(metric.method, AtThreshold)
@@ -185,18 +196,18 @@ def _against_model(figure: Figure, model: ModelInfo, settings: Settings) -> str 
     return None
 
 
-def _against_classes(figure: Figure, scope: Scope, classes: int) -> str | None:
+def _against_classes(at: Coordinates, scope: Scope, classes: int) -> str | None:
     """Measure a made-up model that gives everything: what it lacks, this many classes rule out."""
-    if figure.metric in (*PARITY, *_RESTATED):
+    if at.metric in PARITY or at.at_prevalence:
         return None
-    metric = declaration(figure.metric)
+    metric = declaration(at.metric)
     few = 2 if scope.of_class else min(classes, 6)
     y_true = np.tile(np.arange(few), 2)
     scores = np.full(len(y_true) if few == 2 else (len(y_true), few), 1 / few)
     made_up = Predictions(np.arange(len(y_true)), y_true, scores, "probability", True)
-    judged = tally_predictions(Sample(y_true, few), made_up, y_true, 0.5)
-    if figure.metric in measure(judged, [metric]).overall:
+    tallied = tally_predictions(Sample(y_true, few), made_up, y_true, 0.5)
+    if at.metric in measure(tallied, [metric]).overall:
         return None
-    if few > 2 and figure.metric in METRICS and not isinstance(metric.method, TopK):
-        return f"needs one class of the {classes:,}. Write {figure.metric}[class=LABEL]."
+    if few > 2 and at.metric in METRICS and not isinstance(metric.method, TopK):
+        return f"needs one class of the {classes:,}. Write {at.metric}[class=LABEL]."
     return f"needs more classes than {'one against the rest' if scope.of_class else classes}."

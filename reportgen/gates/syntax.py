@@ -2,54 +2,23 @@
 
 import math
 import re
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, cast
+from typing import cast
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.results.gates import Operator
-
-CRITICAL = "critical_findings"
+from reportgen.results.estimate import AT_PREVALENCE, Coordinates
+from reportgen.results.gates import Condition, Operator
 
 # The exponent is short so that no number can exhaust Decimal.
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?"
 # Anchored at the end, since a slice's name may hold operators of its own.
 _COMPARISON = re.compile(rf"(>=|<=|==|!=|>|<)\s*({_NUMBER})\s*(%?)\Z", re.ASCII)
-_FIGURE = re.compile(
+_METRIC = re.compile(
     rf"(?P<cv>cv\.)?(?P<metric>\w+)\s*(?:@\s*(?P<at>{_NUMBER})\s*)?"
     rf"(?:\[(?P<within>.*)\](?:@(?P<at_after>{_NUMBER}))?)?(?P<endings>(?:\.[a-z]+)*)",
     re.ASCII | re.DOTALL | re.IGNORECASE,
 )
 _ENDINGS = ("", ".low", ".high", ".change", ".change.low", ".change.high")
-
-
-@dataclass(frozen=True)
-class Figure:
-    metric: str
-    cv: bool = False
-    threshold: float | None = None
-    within: str | None = None
-    """What stands in the brackets."""
-
-    @property
-    def stem(self) -> str:
-        """Its name without the brackets."""
-        at = "" if self.threshold is None else f"@{self.threshold!r}"
-        return f"{'cv.' * self.cv}{self.metric}{at}"
-
-    @property
-    def name(self) -> str:
-        return self.stem if self.within is None else f"{self.stem}[{self.within}]"
-
-
-@dataclass(frozen=True)
-class Condition:
-    text: str
-    figure: Figure
-    change: bool
-    end: Literal["low", "high"] | None
-    operator: Operator
-    limit: float
 
 
 def refusal(text: str, cause: str) -> InputError:
@@ -65,7 +34,7 @@ def parse_gate(text: str) -> Condition:
             "must be a figure, then one of >=, <=, >, <, == and !=, then a number, as in "
             '"roc_auc >= 0.8", with a decimal point. In a shell, put it in quotes.',
         )
-    parts = _FIGURE.fullmatch(text[: comparison.start()].strip())
+    parts = _METRIC.fullmatch(text[: comparison.start()].strip())
     if parts is None or (parts["at"] and parts["at_after"]):
         raise refusal(
             text,
@@ -81,9 +50,16 @@ def parse_gate(text: str) -> Condition:
     limit = float(Decimal(comparison[2]) / (100 if comparison[3] else 1))
     if not (math.isfinite(limit) and math.isfinite(threshold or 0)):
         raise refusal(text, "holds a number that is too large.")
+    name = parts["metric"].lower()
     return Condition(
-        text,
-        Figure(parts["metric"].lower(), bool(parts["cv"]), threshold, parts["within"]),
+        text=text,
+        at=Coordinates(
+            name.removesuffix(AT_PREVALENCE),
+            "cv" if parts["cv"] else "test",
+            threshold,
+            at_prevalence=name.endswith(AT_PREVALENCE),
+        ),
+        within=parts["within"],
         change=endings.startswith(".change"),
         end="low" if endings.endswith(".low") else "high" if endings.endswith(".high") else None,
         operator=cast(Operator, comparison[1]),

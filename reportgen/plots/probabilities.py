@@ -36,7 +36,7 @@ def calibration(ax: Axes, results: Results) -> None:
     highest = max([*predicted, *(share.high or share.value or 0 for share in observed)])
     ticks = QUARTERS if highest > 0.6 else round_ticks([0, highest])
     xlabel, ylabel = "Predicted probability", "Observed share"
-    if len(results.data.classes) > 2:
+    if not results.data.is_binary:
         xlabel, ylabel = "Probability of the predicted class", "Share correct"
     if len(predicted) > 2 and median(predicted) < _CROWDED * ticks[-1]:
         root = (lambda share: share.clip(0) ** 0.5, lambda place: place**2)

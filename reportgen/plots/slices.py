@@ -18,6 +18,7 @@ from reportgen.plots.text import number, shortened
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.probes import Slice
+from reportgen.stats.glossary import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +34,7 @@ def slices(axes: Sequence[Axes], results: Results, index: int) -> None:
     """A panel per metric, with the largest slices in their own order."""
     model, shown = results.models[0], _shown(results, index)
     for ax, key in zip(axes, metrics(results, index), strict=True):
-        metric = results.glossary[key]
+        metric = describe(results, key)
         _panel(ax, shown, key, model.test.get(key, Estimate()).value)
         ax.set_title(metric.label + " (macro)" * metric.macro)
         if metric.unit == "percent":
@@ -48,7 +49,7 @@ def slices(axes: Sequence[Axes], results: Results, index: int) -> None:
 def metrics(results: Results, index: int) -> list[str]:
     """The first three that some slice has a value of."""
     # Averaged over many classes, the false positive rate is always small and says little.
-    keys = ["roc_auc", "recall", *(["fpr"] if len(results.data.classes) == 2 else []), "accuracy"]
+    keys = ["roc_auc", "recall", *(["fpr"] if results.data.is_binary else []), "accuracy"]
     estimates = [part.figures for part in _shown(results, index)]
     return [
         key

@@ -19,6 +19,7 @@ from reportgen.plots.style import BAND, HEIGHT, MAIN, REFERENCE, SECOND, THIN, d
 from reportgen.plots.text import shortened
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
+from reportgen.stats.glossary import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +51,7 @@ def folds(axes: Sequence[Axes], results: Results) -> None:
         ax.set(xlabel="Fold", xlim=(0.5, len(order) + 0.5))
         bins = 12 if len(order) <= 12 else 8
         ax.locator_params(axis="x", nbins=bins, steps=ROUND_STEPS, integer=True)
-        metric = results.glossary[key]
+        metric = describe(results, key)
         ticks = round_ticks([*values, mean.low, mean.high, tested])
         set_y_scale(ax, metric.label, ticks, metric.unit == "percent")
     legend(*axes)
@@ -78,7 +79,7 @@ def learning_curve(ax: Axes, results: Results) -> None:
     ax.set(xlabel="Rows learnt from", xlim=(0, 1.03 * max(rows)))
     ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS, integer=True)
     ax.xaxis.set_major_formatter("{x:,.0f}")
-    metric = results.glossary[features.metric]
+    metric = describe(results, features.metric)
     set_y_scale(ax, metric.label, round_ticks([*held_out, *training]), metric.unit == "percent")
     legend(ax)
 
@@ -93,7 +94,7 @@ def importance(ax: Axes, results: Results) -> None:
     ranges = [(feature.least, feature.most) for feature in shown]
     segments(ax, ranges, zip(rows, rows, strict=True), THIN | {"label": "Range over the shuffles"})
     name_rows(ax, shortened([feature.feature for feature in shown], 13.5))
-    label = results.glossary[features.metric].label
+    label = describe(results, features.metric).label
     ax.set_xlabel(f"Fall in {label if label[:2].isupper() else label.lower()} when shuffled")
     ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS)
     legend(ax)

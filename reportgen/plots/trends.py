@@ -12,6 +12,7 @@ from reportgen.plots.style import BAND, BLUE, INK, RED, dots
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.history import Run
+from reportgen.stats.glossary import glossary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,8 +51,8 @@ def trend(ax: Axes, data: Trend) -> None:
         ax.plot(failed, [values[at] for at in failed], label="Run failed", **style)
 
     ends = [end for each in estimates for end in (each.low, each.value, each.high)]
-    label = runs[-1].labels.get(key, key).partition(" (")[0]
-    set_y_scale(ax, label, round_ticks([*ends, level], 4), key in runs[-1].percent)
+    metric = glossary(runs[-1].subject.task)[key]
+    set_y_scale(ax, metric.label, round_ticks([*ends, level], 4), metric.unit == "percent")
     places = range(0, len(runs), ceil(len(runs) / _MOST_TICKS))
     ax.set_xticks(places, _run_names(runs, places))
     ax.set_xlim(-0.5, len(runs) - 0.5)

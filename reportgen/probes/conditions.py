@@ -10,14 +10,13 @@ from reportgen.dataset.identifiers import names_people
 from reportgen.evaluation.bands import round_quantiles, spell
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import values
-from reportgen.results.data import Feature
+from reportgen.results.data import WITHHELD, Feature
 from reportgen.stats.disclosure import (
     holds_serial_number,
     lists_entities,
     numbers_entities,
 )
 from reportgen.stats.tally import Mask
-from reportgen.wording.prose import WITHHELD
 
 BANDS = 10
 MOST_CATEGORIES = 20

@@ -59,7 +59,7 @@ def probe_drift(
     earlier, later = (sample.take(rows) for rows in sides)
     labels = category_shift(_labels(earlier), _labels(later))
     # Two classes move alike, and the positive is the one that readers follow.
-    moved = 1 if sample.classes == 2 else int(np.abs(later.shares - earlier.shares).argmax())
+    moved = 1 if sample.is_binary else int(np.abs(later.shares - earlier.shares).argmax())
     moved_most = dataset.summary.classes[moved].name, earlier.shares[moved], later.shares[moved]
     tested: list[tuple[str, Variable, tuple[float, float]]] = [
         (dataset.summary.target, "label", labels)
@@ -78,7 +78,7 @@ def probe_drift(
         tested.append((first.info.name, "score", number_shift(*score_sides)))
 
     matters = {"label": LABELS_MATTER}
-    if sample.classes == 2:
+    if sample.is_binary:
         # A rare class that grows by half has drifted, however small its share.
         matters["label"] = min(LABELS_MATTER, float(earlier.shares.min()) / 2)
     shifts = [

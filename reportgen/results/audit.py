@@ -4,19 +4,20 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import Field, JsonValue
-from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.results.about import About
 from reportgen.results.baseline import Baseline
 from reportgen.results.data import DataSummary
-from reportgen.results.estimate import Frozen, MetricInfo
+from reportgen.results.estimate import Frozen
 from reportgen.results.fingerprint import Fingerprint
-from reportgen.results.gates import Gate, Readings
+from reportgen.results.gates import Gate, Requirement
 from reportgen.results.history import History
 from reportgen.results.performance import ModelResults
 from reportgen.results.probes import Probes
 from reportgen.results.review import Check, Finding
 from reportgen.results.split import Split
+
+RESULTS_FILE = "results.json"
 
 
 class Provenance(Frozen):
@@ -32,7 +33,7 @@ class Provenance(Frozen):
 
 
 class Results(Frozen):
-    schema_version: Literal[1] = 1
+    schema_version: Literal[2] = 2
     verdict: Literal["pass", "fail", "ungated"] = "ungated"
     findings: tuple[Finding, ...] = ()
     """Worst first; accepted ones last."""
@@ -56,17 +57,17 @@ class Results(Frozen):
     models: tuple[ModelResults, ...] = Field(min_length=1)
     """The first is the one under audit."""
     probes: Probes = Probes()
-    readings: Readings = {}
-    withheld_readings: SkipJsonSchema[Readings] = Field({}, exclude=True, repr=False)
-    """Those of hidden slices, which gates judge. They are never stored."""
+    requirements: tuple[Requirement, ...] = ()
+    """What each of `gates` is judged on."""
+    accepted: dict[str, str] = {}
+    """The reason for accepting a finding, by its id."""
     fingerprint: Fingerprint | None = None
     baseline: Baseline | None = None
     history: History | None = None
-    glossary: dict[str, MetricInfo]
-    """Every metric that the results hold."""
+    interval_methods: dict[str, str | None]
+    """For every metric that the results hold."""
     provenance: Provenance
 
-    @property
-    def has_window(self) -> bool:
-        """Whether `last` kept only the latest rows."""
-        return "last" in self.provenance.settings
+
+def to_json(results: Results) -> bytes:
+    return f"{results.model_dump_json()}\n".encode()

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from reportgen.results.estimate import Estimate, Frozen
-from reportgen.results.gates import Readings
+from reportgen.results.gates import Reading
 from reportgen.results.review import Severity
 
 Overlap = Literal["independent", "same_rows", "identical"]
@@ -60,5 +60,5 @@ class Baseline(Frozen):
     gone_findings: tuple[FindingName, ...] = ()
     """Those whose check now passes."""
     differences: tuple[Difference, ...] = ()
-    readings: Readings = {}
+    readings: tuple[Reading, ...] = ()
     """The baseline's side of each change gate."""

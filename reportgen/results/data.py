@@ -4,6 +4,11 @@ from typing import Literal
 
 from reportgen.results.estimate import Frozen
 
+WITHHELD = "(withheld)"
+"""Stands for an id or a secret. `verify` knows a stored row rule with one by this word."""
+
+Task = Literal["binary", "multiclass"]
+
 
 class Source(Frozen):
     """One input, named without a password, a host or an absolute path."""
@@ -83,6 +88,7 @@ class DataSummary(Frozen):
 
     sources: tuple[Source, ...]
     target: str
+    task: Task
     rows_read: int
     rows_used: int
     exclusions: tuple[Exclusion, ...] = ()
@@ -100,8 +106,14 @@ class DataSummary(Frozen):
     ungrouped: Ungrouped | None = None
     unseen: tuple[Unseen, ...] = ()
     """One for each column whose known categories could be read from the model."""
+    window: str | None = None
+    """The span that `last` kept, as it was written."""
     period: Period | None = None
     dated: bool = False
     """Whether the time column holds dates rather than plain numbers."""
     notes: tuple[str, ...] = ()
     """Sentences on how the file was read, such as that commas are decimal marks."""
+
+    @property
+    def is_binary(self) -> bool:
+        return self.task == "binary"

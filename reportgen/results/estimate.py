@@ -1,8 +1,11 @@
 """The one value shape, and what the results say about each metric."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+AT_PREVALENCE = "_at_prevalence"
 
 
 class Frozen(BaseModel):
@@ -25,6 +28,32 @@ class Estimate(Frozen):
 
 Estimates = dict[str, Estimate]
 """By metric key, in the order of declaration. A metric that does not apply has no entry."""
+
+
+@dataclass(frozen=True, slots=True)
+class Coordinates:
+    """Which estimate of a model is meant: a row of metrics.csv."""
+
+    metric: str
+    sample: Literal["test", "train", "cv"] = "test"
+    threshold: float | None = None
+    """None at the operating point."""
+    label: str | None = None
+    """Of one class against the rest."""
+    column: str | None = None
+    value: str | None = None
+    """With `column`, one slice. Without it, a metric across that column's slices."""
+    at_prevalence: bool = False
+
+    @property
+    def name(self) -> str:
+        """The metric as users write it."""
+        return self.metric + AT_PREVALENCE * self.at_prevalence
+
+    @property
+    def slice(self) -> str | None:
+        return self.column if self.value is None else f"{self.column}={self.value}"
+
 
 Direction = Literal["higher", "lower", "none"]
 Unit = Literal["count", "percent", "decimal", "ratio", "p"]

@@ -3,7 +3,10 @@
 import operator
 from typing import Literal
 
-from reportgen.results.estimate import Estimate, Frozen, Unit
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from reportgen.results.estimate import Coordinates, Estimate, Frozen, Unit
 
 Operator = Literal[">=", "<=", ">", "<", "==", "!="]
 COMPARISONS = {
@@ -15,12 +18,38 @@ COMPARISONS = {
     "!=": operator.ne,
 }
 
-Readings = dict[str, dict[str, Estimate]]
-"""The metrics that gates name, by name ("recall@0.3", "cv.f1", "recall[region]").
+CRITICAL = "critical_findings"
+"""What a gate names in place of a metric, to count those."""
 
-Each maps a slice ("region=North") or a class ("class=fraud") to its metric, or "" to the metric
-of all rows.
-"""
+
+class Condition(Frozen):
+    """A gate as it was written."""
+
+    text: str
+    at: Coordinates
+    """Without its slice or class, since only the data can say what `within` means."""
+    within: str | None = None
+    """What stands in the brackets."""
+    change: bool = False
+    end: Literal["low", "high"] | None = None
+    operator: Operator
+    limit: float
+
+
+class Reading(Frozen):
+    at: Coordinates
+    estimate: Estimate
+    withheld: SkipJsonSchema[Estimate | None] = Field(None, exclude=True, repr=False)
+    """The estimate of a hidden slice, which a gate judges. It is never stored."""
+
+
+class Requirement(Frozen):
+    """A condition, and the estimates that it must hold for."""
+
+    condition: Condition
+    every: bool = False
+    """Whether it concerns every slice of a column, or every class."""
+    readings: tuple[Reading, ...] = ()
 
 
 class Gate(Frozen):
@@ -42,6 +71,10 @@ class Gate(Frozen):
     """With its interval. Over every slice of a column, that of the worst slice."""
     where: str | None = None
     """The slice or class that `figure` is of, such as "region=North"."""
+    is_worst: bool = False
+    """Whether `where` is the worst of every slice of a column, or of every class."""
+    failures: int = 0
+    """How many of those it fails for."""
     compared: float | None = None
     """The number held against the limit: the metric's value or one end. None if undefined."""
     withheld: bool = False

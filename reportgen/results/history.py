@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
+from reportgen.results.data import Task
 from reportgen.results.estimate import Estimates, Frozen
 from reportgen.results.fingerprint import Fingerprint
 from reportgen.results.review import Severity
@@ -19,6 +20,10 @@ class Subject(Frozen):
     positive: str | None
     """None with more than two classes."""
     model: str
+
+    @property
+    def task(self) -> Task:
+        return "multiclass" if self.positive is None else "binary"
 
 
 class Run(Frozen):
@@ -46,10 +51,6 @@ class Run(Frozen):
     """Each class's share of the test rows, by label; the 20 commonest."""
     figures: Estimates = {}
     """The headline metrics, in order."""
-    labels: dict[str, str] = {}
-    """The label of each of those metrics."""
-    percent: tuple[str, ...] = ()
-    """Which of them are shown as percentages; the rest are decimals."""
     documents: tuple[str, ...] = ()
     """The files in its folder, such as "report.html". Filled for the index only."""
     tables: str | None = None

@@ -1,40 +1,39 @@
-"""Find a metric that the results already hold, from the name that a gate gives it."""
+"""Every estimate of a model, under its coordinates."""
+
+from collections.abc import Iterator
+from typing import Any
 
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.estimate import Coordinates, Estimate, Estimates
+from reportgen.results.performance import ModelResults
 
-PARITY = ("demographic_parity_ratio", "equalized_odds_difference")
-AT_PREVALENCE = "_at_prevalence"
-
-
-def base_metric(key: str) -> str:
-    """The glossary's key for a metric that may be restated for another prevalence."""
-    return key.removesuffix(AT_PREVALENCE)
+Located = Iterator[tuple[Coordinates, Estimate]]
 
 
-def held_figure(
-    results: Results, key: str, cv: bool, threshold: float | None, where: str
-) -> Estimate | None:
-    """Of the model under audit. `where` is a key of `Readings`."""
-    model = results.models[0]
-    if key != base_metric(key):
-        return (model.at_prevalence or {}).get(base_metric(key))
-    if cv:
-        return model.cv.mean.get(key) if model.cv and threshold is None else None
-    if threshold is not None:
-        rows = (row for row in model.thresholds if row.threshold == threshold and not where)
-        return next((row.figures.get(key) for row in rows), None)
-    return (_part(results, where) if where else model.test).get(key)
-
-
-def _part(results: Results, where: str) -> Estimates:
-    model = results.models[0]
+def estimates_of(results: Results, model: ModelResults) -> Located:
+    """In the order of metrics.csv."""
+    yield from _at(model.test)
+    yield from _at(model.at_prevalence, at_prevalence=True)
+    yield from _at(model.comparison.figures if model.comparison else None)
+    yield from _at(model.train, sample="train")
+    yield from _at(model.cv.mean if model.cv else None, sample="cv")
+    for row in model.thresholds:
+        yield from _at(row.figures, threshold=row.threshold)
+    # A two-class model has no rows per class, so the lengths may differ.
+    for named, against_rest in zip(results.data.classes, model.classes, strict=False):
+        yield from _at(against_rest.figures, label=named.label)
     for slicing in model.slices:
-        if where == slicing.column:
-            return slicing.figures
-        value = where.removeprefix(f"{slicing.column}=")
-        for part in slicing.slices if value != where else ():
-            if part.value == value:
-                return part.figures
-    classes = zip(results.data.classes, model.classes, strict=False)
-    return next((own.figures for each, own in classes if where == f"class={each.label}"), {})
+        for part in slicing.slices:
+            yield from _at(part.figures, column=slicing.column, value=part.value)
+        yield from _at(slicing.figures, column=slicing.column)
+
+
+def audited_estimates(results: Results) -> dict[Coordinates, Estimate]:
+    """Of the model under audit, with those that were measured for a gate."""
+    gated = (reading for each in results.requirements for reading in each.readings)
+    held = dict(estimates_of(results, results.models[0]))
+    return held | {reading.at: reading.estimate for reading in gated}
+
+
+def _at(estimates: Estimates | None, **place: Any) -> Located:
+    return ((Coordinates(key, **place), each) for key, each in (estimates or {}).items())

@@ -21,7 +21,6 @@ class Finding(Frozen):
 
 class Check(Frozen):
     id: str
-    question: str
     status: Literal["passed", "found", "not_run"]
     reason: str | None = None
     """Why it was not run, as a clause."""

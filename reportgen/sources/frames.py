@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.dataset.values.numbers import EXACT_INTEGERS
 from reportgen.errors import InputError
+from reportgen.sources.numerals import EXACT_INTEGERS
 from reportgen.sources.table import Opened
 
 

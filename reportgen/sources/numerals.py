@@ -27,6 +27,9 @@ GAPS = (
 )
 """What stands for a missing number or date, in lower case."""
 
+EXACT_INTEGERS = 2**53
+"""From here on, a float cannot tell neighbouring whole numbers apart."""
+
 POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
 COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
 INFINITE = r"^[+-]?inf(inity)?$"

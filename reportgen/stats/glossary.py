@@ -1,7 +1,10 @@
-"""What the results say about the metrics that they hold, so that documents need nothing else."""
+"""The words for each metric. They come from this package, and are never stored."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection
+from functools import cache
 
+from reportgen.results.audit import Results
+from reportgen.results.data import Task
 from reportgen.results.estimate import MetricInfo
 from reportgen.results.performance import ModelResults
 from reportgen.stats.label_methods import DIRICHLET
@@ -63,32 +66,43 @@ _ACROSS = {
 }
 
 
-def headline(first: ModelResults) -> tuple[str, ...]:
+class Described(Results):
+    """Results with the words for their metrics, for templates and for Python."""
+
+    @property
+    def glossary(self) -> dict[str, MetricInfo]:
+        """Every metric that the results hold, with the interval method that they record."""
+        known = glossary(self.data.task)
+        return {
+            key: known[key].model_copy(update={"interval": method})
+            for key, method in self.interval_methods.items()
+        }
+
+
+def describe(results: Results, key: str) -> MetricInfo:
+    return glossary(results.data.task)[key]
+
+
+@cache
+def glossary(task: Task) -> dict[str, MetricInfo]:
+    described: dict[str, MetricInfo] = {}
+    for metric in METRICS.values():
+        described |= _entries(metric, task)
+    return described | _ACROSS
+
+
+def headline(first: ModelResults, task: Task) -> tuple[str, ...]:
     """The metrics of page one."""
-    if first.classes:
+    if task != "binary":
         return tuple(key for key in _MANY_CLASS_HEADLINE if key in first.test)
     return next(keys for keys in _HEADLINES if first.test.keys() >= set(keys))
 
 
-def glossary(models: Sequence[ModelResults], gated: Iterable[str] = ()) -> dict[str, MetricInfo]:
-    held = {key for model in models for key in _keys(model)}.union(gated)
-    many_classes = bool(models[0].classes)
-    described: dict[str, MetricInfo] = {}
-    for metric in METRICS.values():
-        described |= _describe(metric, many_classes)
-    return {key: info for key, info in (described | _ACROSS).items() if key in held}
+def interval_methods(held: Collection[str], task: Task) -> dict[str, str | None]:
+    return {key: info.interval for key, info in glossary(task).items() if key in held}
 
 
-def _keys(model: ModelResults) -> Iterator[str]:
-    yield from model.test
-    for parts in (model.thresholds, model.classes, model.slices):
-        for part in parts:
-            yield from part.figures
-    if model.comparison is not None:
-        yield from model.comparison.figures
-
-
-def _describe(metric: Metric, many_classes: bool) -> dict[str, MetricInfo]:
+def _entries(metric: Metric, task: Task) -> dict[str, MetricInfo]:
     info = MetricInfo(
         label=metric.label,
         meaning=metric.meaning,
@@ -97,7 +111,7 @@ def _describe(metric: Metric, many_classes: bool) -> dict[str, MetricInfo]:
         interval=metric.method.interval,
         needs=metric.needs,
     )
-    if not (many_classes and metric.macro):
+    if task == "binary" or not metric.macro:
         return {metric.key: info}
     of_mean = "influence values" if isinstance(metric.method, OfTable) else DIRICHLET
     plain = {"macro": True, "meaning": metric.macro, "interval": of_mean}

@@ -41,11 +41,11 @@ class Count:
     interval = None
 
     def __call__(self, tallied: Tallied) -> Estimate | None:
-        if tallied.confusion is None or tallied.confusion.classes > 2:
+        if tallied.two_by_two is None:
             return None
-        tally = tallied.confusion.tally
+        tally = tallied.two_by_two.tally
         return with_interval(
-            tally.weight[tallied.confusion.cells(self.cell)].sum(), None, tally.rows.sum()
+            tally.weight[tallied.two_by_two.cells(self.cell)].sum(), None, tally.rows.sum()
         )
 
 
@@ -83,7 +83,7 @@ class Proportion:
         return self.per_class(outcomes)[..., 1]
 
     def __call__(self, tallied: Tallied) -> Estimate | None:
-        if (confusion := tallied.confusion) is None or confusion.classes > 2:
+        if (confusion := tallied.two_by_two) is None:
             return None
         hits, among = confusion.cells(self.hits), confusion.cells(self.among)
         return proportion(confusion.tally, hits, among, self.reason, tallied.seed)
@@ -116,9 +116,9 @@ class OfPositive:
         return self.per_class(outcomes)[..., 1]
 
     def __call__(self, tallied: Tallied) -> Estimate | None:
-        if tallied.confusion is None or tallied.confusion.classes > 2:
+        if tallied.two_by_two is None:
             return None
-        return resampled(tallied.confusion, self.statistic, self.reason, tallied.seed)
+        return resampled(tallied.two_by_two, self.statistic, self.reason, tallied.seed)
 
 
 @dataclass(frozen=True)

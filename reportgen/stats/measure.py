@@ -27,7 +27,7 @@ def measure(
 ) -> Measured:
     """Every metric that applies. `per_class` adds each of several classes against the rest."""
     wanted = [m for m in metrics if tallied.probabilities or m.needs != "probabilities"]
-    if tallied.sample.classes == 2:
+    if tallied.sample.is_binary:
         return Measured(_apply(tallied, wanted))
 
     ranked = [m for m in wanted if m.macro and isinstance(m.method, OfTable)]

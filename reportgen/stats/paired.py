@@ -33,7 +33,7 @@ def auc_difference(
     rank the rows alike, or rests on too few cases, they are compared as if they were independent.
     """
     unpaired = difference(first, second)
-    if sample.classes == 2 and not auc.shows_its_variance(sample.effective_rows):
+    if sample.is_binary and not auc.shows_its_variance(sample.effective_rows):
         return unpaired, p_of(unpaired)
     # An entity's rows often offset each other in a difference, as two eyes of one patient do.
     variance = sample.tally.variance(influence, may_shrink=True)

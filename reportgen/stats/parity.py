@@ -13,6 +13,8 @@ from reportgen.results.estimate import Estimate
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Interval, undefined, wilson, with_interval
 
+PARITY = ("demographic_parity_ratio", "equalized_odds_difference")
+
 
 def demographic_parity_ratio(slices: Sequence[Confusion]) -> Estimate:
     """The lowest share flagged in any slice, over the highest."""

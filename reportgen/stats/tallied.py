@@ -30,6 +30,11 @@ class Tallied:
     """None asks for values without intervals."""
     may_abstain: bool = False
 
+    @property
+    def two_by_two(self) -> Confusion | None:
+        """The confusion matrix, if there are decisions and two classes."""
+        return self.confusion if self.sample.is_binary else None
+
     @cached_property
     def binned(self) -> Binned:
         if self.table is None:
@@ -81,7 +86,7 @@ def tally_predictions(
     scores = predictions.scores
     probabilities = predictions.kind == "probability"
     table = None
-    if scores is not None and scores.ndim == 1:
+    if scores is not None and sample.is_binary:
         table = sort_scores(sample.tally, sample.y_true, predictions.oriented)
     return Tallied(
         sample,

@@ -126,6 +126,11 @@ class Sample:
     count: Floats | None = None
     entity: Codes | None = None
 
+    @property
+    def is_binary(self) -> bool:
+        """Also of one class against the rest."""
+        return self.classes == 2
+
     def take(self, rows: Codes) -> Self:
         """The sample of those rows."""
         return type(self)(

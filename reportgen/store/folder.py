@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from reportgen.errors import InputError
-from reportgen.store.results_file import RESULTS_FILE
+from reportgen.results.audit import RESULTS_FILE
 from reportgen.store.switch import NEW, HeldFileError, move, move_aside, recover, switch
 
 PREVIOUS = "previous"

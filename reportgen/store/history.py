@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from reportgen.errors import InputError
-from reportgen.results.audit import Results
+from reportgen.results.audit import RESULTS_FILE, Results
 from reportgen.results.estimate import Frozen
 from reportgen.results.history import Run, Skipped
 from reportgen.store.folder import HISTORY_STATE, check_writable, write_durably
-from reportgen.store.results_file import RESULTS_FILE, LaterReleaseError, from_json
+from reportgen.store.migrations import migrated_run
+from reportgen.store.results_file import LaterReleaseError, from_json
 from reportgen.store.runs import baseline_run, in_brief
 
 INDEX = "index.html"
@@ -148,18 +149,19 @@ def _scan(folder: Path) -> HistoryFolder:
 
 
 class _Trend(BaseModel):
-    trend: tuple[object, ...]
+    trend: tuple[dict[str, Any], ...]
 
 
 class _Outline(BaseModel):
-    schema_version: Literal[1]
+    schema_version: Literal[1, 2]
     history: _Trend
 
 
 def _read_run(content: bytes, name: str) -> Run:
     """A run ends its own trend, so a lost cache is rebuilt without checking every metric."""
     try:
-        run = Run.model_validate(_Outline.model_validate_json(content).history.trend[-1])
+        last = _Outline.model_validate_json(content).history.trend[-1]
+        run = Run.model_validate(migrated_run(last))
     except (ValidationError, IndexError):
         return in_brief(from_json(content, name), name)
     return run.model_copy(update={"id": name})

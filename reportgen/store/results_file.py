@@ -8,18 +8,13 @@ from pydantic import ValidationError
 
 from reportgen import __version__
 from reportgen.errors import InputError
-from reportgen.results.audit import Results
+from reportgen.results.audit import RESULTS_FILE, Results
 from reportgen.results.release import is_later
-
-RESULTS_FILE = "results.json"
+from reportgen.store.migrations import migrated
 
 
 class LaterReleaseError(InputError):
     """Results that are not damaged, but that this release is too old to read."""
-
-
-def to_json(results: Results) -> bytes:
-    return f"{results.model_dump_json()}\n".encode()
 
 
 def read_results(path: Path) -> Results:
@@ -46,7 +41,9 @@ def from_json(content: bytes, name: str) -> Results:
             f"one reads up to version {current}. Upgrade reportgen to open it."
         )
     try:
-        return Results.model_validate(document)
+        return Results.model_validate(migrated(document))
+    except (LookupError, TypeError, AttributeError):
+        raise InputError(f"{name} is damaged: a part is missing. Run the audit again.") from None
     except ValidationError as error:
         if is_later(release := _recorded_release(document)):
             raise LaterReleaseError(

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from reportgen.gates.baseline import compared_with
-from reportgen.gates.differences import (
+from reportgen.gates.verdict import conclude
+from reportgen.results.audit import Results
+from reportgen.results.history import MOST_IN_TREND, MOST_SHARES, History, Run, Skipped, baseline_of
+from reportgen.results.identity import (
     newest_row,
     selection_digest,
     shares_by_label,
     subject_of,
     tables_digest,
 )
-from reportgen.gates.verdict import conclude
-from reportgen.results.audit import Results
-from reportgen.results.history import MOST_IN_TREND, MOST_SHARES, History, Run, Skipped, baseline_of
 
 
 def baseline_run(results: Results, runs: Sequence[Run]) -> Run | None:
@@ -47,7 +47,7 @@ def placed(
 
 
 def in_brief(results: Results, run_id: str) -> Run:
-    history, described = results.history, {key: results.glossary[key] for key in results.headline}
+    history = results.history
     commonest = sorted(shares_by_label(results).items(), key=lambda pair: -pair[1])
     statuses = {gate.status for gate in results.gates}
     return Run(
@@ -64,9 +64,7 @@ def in_brief(results: Results, run_id: str) -> Run:
         rows=results.split.test.rows,
         effective_rows=sum(results.test_effective_rows),
         shares=dict(commonest[:MOST_SHARES]),
-        figures={key: results.models[0].test[key] for key in described},
-        labels={key: info.label + " (macro)" * info.macro for key, info in described.items()},
-        percent=tuple(key for key, info in described.items() if info.unit == "percent"),
+        figures={key: results.models[0].test[key] for key in results.headline},
         tables=tables_digest(results),
         selection=selection_digest(results),
         fingerprint=results.fingerprint,

@@ -5,10 +5,10 @@ from pathlib import Path
 from reportgen.documents.formats import FIGURES_FOLDER, METRICS_FILE, Documents, make_documents
 from reportgen.errors import InputError, listed
 from reportgen.progress import Progress
-from reportgen.results.audit import Results
+from reportgen.results.audit import RESULTS_FILE, Results
 from reportgen.results.release import other_release
 from reportgen.store.publish import format_of
-from reportgen.store.results_file import RESULTS_FILE, from_json
+from reportgen.store.results_file import from_json
 from reportgen.verify.compare import first_change
 from reportgen.verify.libraries import other_libraries
 from reportgen.verify.outcome import Verification, blocked

@@ -10,7 +10,7 @@ from pypdf.generic import ArrayObject, DictionaryObject, IndirectObject, StreamO
 
 from reportgen.errors import InputError
 from reportgen.logs import logging_from
-from reportgen.store.results_file import RESULTS_FILE
+from reportgen.results.audit import RESULTS_FILE
 from reportgen.verify.compare import first_change
 
 # How a stream is packed says nothing about what it holds.

@@ -1,18 +1,18 @@
 """Settings that repeat a report's run, from what it records and what the user supplies."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from reportgen.dataset.rows.rules import parse_row_rule
 from reportgen.errors import InputError, listed
 from reportgen.evaluation.provenance import query_hash, recorded_estimator
-from reportgen.gates.syntax import CRITICAL, Condition, parse_gate
+from reportgen.gates.syntax import parse_gate
 from reportgen.results.audit import Results
+from reportgen.results.data import WITHHELD
+from reportgen.results.gates import CRITICAL, Condition
 from reportgen.settings.gather import validated
 from reportgen.settings.model import ModelSettings, Settings
 from reportgen.verify.locate import Places, locate_files, locate_table
 from reportgen.verify.parameters import check_parameters
-from reportgen.wording.prose import WITHHELD
 
 REPEATED = frozenset(
     {
@@ -71,11 +71,11 @@ def evasions(settings: Settings, audit: Settings) -> list[str]:
     """How a run's verdict was easier to earn than the audit file's gates would make it."""
 
     def conditions(one: Settings) -> dict[Condition, str]:
-        return {replace(parse_gate(gate), text=""): gate for gate in one.gates}
+        return {parse_gate(gate).model_copy(update={"text": ""}): gate for gate in one.gates}
 
     asked, checked = conditions(audit), conditions(settings)
     found = [f'It leaves out the gate "{asked[gate]}".' for gate in asked if gate not in checked]
-    if any(gate.figure.metric == CRITICAL for gate in asked):
+    if any(gate.at.metric == CRITICAL for gate in asked):
         found += [
             f'It accepts the finding "{name}", which the audit file does not.'
             for name in settings.accept

@@ -36,7 +36,7 @@ def check_results(
         settings = runnable_settings(settings, places.audit, trust)
         if report.predictions is not None:
             settings = settings.model_copy(update={"formats": ("predictions",)})
-        measured, rows = pipeline.measure_with_rows(settings, stored.provenance.created, progress)
+        measured, rows = pipeline.measure(settings, stored.provenance.created, progress)
         has_moved = moved_on(stored, measured)
         fresh = as_of_then(stored, measured) if has_moved else measured
         if release is None:

@@ -11,12 +11,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reportgen.documents.formats import METRICS_FILE
-from reportgen.documents.metrics_csv import COLUMNS, metric_rows, to_csv
+from reportgen.documents.metrics_csv import COLUMNS, metric_row, metric_rows, to_csv
 from reportgen.gates.judging import judge_gate
-from reportgen.gates.verdict import recorded_gates
 from reportgen.results.audit import Results
-from reportgen.results.lookup import base_metric
 from reportgen.results.performance import ModelResults
+from reportgen.stats.glossary import glossary
 from reportgen.verify.compare import FIGURES, differences
 from reportgen.verify.outcome import Verification
 from reportgen.wording.numbers import counted
@@ -68,11 +67,16 @@ def check_verdict(stored: Results) -> Verification:
     held = {gate.text: gate for gate in stored.gates}
     statuses = {gate.status for gate in stored.gates}
     details: list[str] = []
-    for gate in recorded_gates(stored):
+    for requirement in stored.requirements:
+        gate = requirement.condition
         if gate.text not in held:
             details.append(f'The gate "{gate.text}" is missing.')
         elif not gate.change:
-            theirs, due, place = held[gate.text], judge_gate(gate, stored), f"gates[{gate.text}]"
+            theirs, due, place = (
+                held[gate.text],
+                judge_gate(requirement, stored),
+                f"gates[{gate.text}]",
+            )
             details += differences(f"{place}.status", theirs.status, due.status)
             # This release may withhold a metric that the other printed.
             if due.figure.value is not None:
@@ -112,11 +116,9 @@ def _rows(results: Results) -> Iterator[Row]:
     """Those of metrics.csv, and the metrics that gates are judged by."""
     for row in metric_rows(results):
         yield dict(zip(COLUMNS, row, strict=True))
-    for name, parts in results.readings.items():
-        sample = "cv" if name.startswith("cv.") else "test"
-        for where, estimate in parts.items():
-            place = {"model": results.models[0].info.name, "sample": sample, "slice": where}
-            yield place | {"metric": f"{name} for gates"} | estimate.model_dump()
+    for reading in (reading for each in results.requirements for reading in each.readings):
+        row = metric_row(results.models[0], reading.at, reading.estimate)
+        yield dict(zip(COLUMNS, row, strict=True)) | {"metric": f"{reading.at.name} for gates"}
 
 
 def _place(row: Row) -> str:
@@ -147,6 +149,6 @@ def _reading(model: ModelResults) -> list[object]:
 
 def _is_fixed(theirs: Row, ours: Row, fresh: Results) -> bool:
     """Whether the predictions alone decide a value. A p-value rests on a method as well."""
-    info = fresh.glossary.get(base_metric(ours["metric"]))
+    info = glossary(fresh.data.task).get(ours["metric"])
     is_defined = theirs["value"] is not None and ours["value"] is not None
     return is_defined and theirs["n"] == ours["n"] and not (info and info.unit == "p")

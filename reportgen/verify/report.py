@@ -7,8 +7,8 @@ from pathlib import Path
 
 from reportgen.documents.formats import FIGURES_FOLDER, FILE_OF_FORMAT, METRICS_FILE
 from reportgen.errors import InputError
-from reportgen.results.audit import Results
-from reportgen.store.results_file import RESULTS_FILE, from_json
+from reportgen.results.audit import RESULTS_FILE, Results
+from reportgen.store.results_file import from_json
 from reportgen.verify.pdf import attached_results
 
 PDF_FILE = FILE_OF_FORMAT["pdf"]

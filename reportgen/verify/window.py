@@ -22,7 +22,7 @@ WINDOW_OUTCOMES = (
 def moved_on(stored: Results, measured: Results) -> bool:
     """Whether the table changed, but every row that the audit used is as it was."""
     then, now = stored.fingerprint, measured.fingerprint
-    if not stored.has_window or then is None or now is None:
+    if not stored.data.window or then is None or now is None:
         return False
     # The digests cover test rows only.
     if measured.split.test.rows != measured.data.rows_used:

@@ -4,9 +4,6 @@ import json
 import re
 from typing import Any
 
-WITHHELD = "(withheld)"
-"""Stands for an id or a secret. `verify` knows a stored row rule with one by this word."""
-
 
 def setting(value: object) -> str:
     """A setting's value as text."""

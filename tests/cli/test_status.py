@@ -46,7 +46,7 @@ def test_a_schedule_that_cannot_be_written_is_no_success():
 
 @needs_full_device
 def test_output_that_a_full_disk_loses_is_reported():
-    done = redirected(">/dev/full", SCHEDULE, stderr=subprocess.PIPE)
+    done = redirected(">/dev/full", ["--version"], stderr=subprocess.PIPE)
     assert done.stderr == "Warning: The printed output is incomplete: No space left on device.\n"
 
 

@@ -149,7 +149,7 @@ def test_an_accepted_finding_keeps_its_reason_and_leaves_page_one(documents):
 
 def test_rendering_loads_no_table_model_or_pdf_library():
     code = (
-        "import sys, reportgen.documents.html, reportgen.documents.metrics_csv, reportgen.documents.pdf\n"
+        "import sys, reportgen.documents.formats\n"
         "assert not {'pandas', 'sklearn', 'weasyprint', 'matplotlib'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -20,7 +20,7 @@ from reportgen.documents.formats import make_documents
 from reportgen.documents.pdf import to_pdf
 from reportgen.errors import InputError
 from reportgen.results.about import About
-from reportgen.store.results_file import to_json
+from reportgen.results.audit import to_json
 from tests.documents.conftest import LONG, scored, words
 
 COLUMN = 6.7 * 72

@@ -14,7 +14,7 @@ from reportgen.documents.formats import make_documents
 from reportgen.documents.index import to_index
 from reportgen.documents.templating import check_template, template_names
 from reportgen.errors import InputError
-from reportgen.store.results_file import to_json
+from reportgen.results.audit import to_json
 from tests.documents.conftest import HOUSE_STYLE, words
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.store.results_file import from_json, to_json
+from reportgen.results.audit import to_json
+from reportgen.store.results_file import from_json
 
 seeds = pytest.mark.parametrize("seed", range(3))
 

@@ -6,7 +6,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 
 from reportgen import InputError
 from reportgen.gates.verdict import conclude
-from reportgen.store.results_file import to_json
+from reportgen.results.audit import to_json
 from tests.store.nights import audit, night, statuses
 
 BEFORE = night(0)

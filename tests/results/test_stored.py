@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.store.results_file import to_json
+from reportgen.results.audit import to_json
 
 VERSION_1 = Path(__file__).parent / "version_1"
 STORED = sorted(VERSION_1.rglob("results.json"))

@@ -8,8 +8,8 @@ import pytest
 
 from reportgen import InputError, Results, history
 from reportgen.gates.verdict import conclude
+from reportgen.results.audit import to_json
 from reportgen.store.folder import HISTORY_STATE
-from reportgen.store.results_file import to_json
 from tests.store.nights import audit, found, night, statuses
 
 GATE = "roc_auc.change >= -0.05"

@@ -9,8 +9,8 @@ import pytest
 
 import reportgen
 from reportgen import pipeline
+from reportgen.results.audit import to_json
 from reportgen.settings.model import Settings
-from reportgen.store.results_file import to_json
 from reportgen.verify.rebuild import REPEATED, VETTED
 
 SCORED = 'target = "label"\nscores = ["score"]\n'

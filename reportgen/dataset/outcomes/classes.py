@@ -23,13 +23,14 @@ from reportgen.dataset.values.labels import (
 )
 from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.predictions import NO_ANSWER, Codes, Floats
-from reportgen.results.data import Merged
+from reportgen.results.data import Merged, Task
 from reportgen.settings.model import Settings
 from reportgen.sources.table import Column
 
 
 @dataclass(frozen=True)
 class Classes:
+    task: Task
     positions: dict[str, int]
     """The class of every label that was met, by its key."""
     labels: list[str]
@@ -75,7 +76,8 @@ def find_classes(
 
     keys = list(spellings) if y_true.ordered else sorted(spellings, key=natural)
     labels_by_key = {name: shown(spellings[name][0]) for name in keys}
-    if len(keys) == 2:
+    task: Task = "binary" if len(keys) == 2 else "multiclass"
+    if task == "binary":
         positive = _positive(column.name, keys, list(labels_by_key.values()), settings.positive)
         keys = [keys[1 - positive], keys[positive]]
     elif settings.scores or settings.positive is not None:
@@ -83,6 +85,7 @@ def find_classes(
 
     shown_labels = [labels_by_key[name] for name in keys]
     return Classes(
+        task=task,
         positions={key(form): at for at, name in enumerate(keys) for form in spellings[name]}
         | {name: at for at, name in enumerate(keys)},
         labels=shown_labels,

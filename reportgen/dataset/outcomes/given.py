@@ -66,9 +66,9 @@ def given_outputs(
         columns = _in_class_order(class_columns, classes, settings.class_scores)
         _check_probabilities(table, {name: scores[name] for name in class_columns})
         # With two classes, the positive's probability says it all.
-        read = columns[1:] if len(columns) == 2 else columns
+        read = columns[1:] if classes.task == "binary" else columns
         values, notes = clipped(np.column_stack([scores[name] for name in read]), read)
-        values = values.ravel() if len(columns) == 2 else values
+        values = values.ravel() if classes.task == "binary" else values
         update = {"name": "class scores", "score_columns": columns, "score_kind": "probability"}
         return (_output(table, info.model_copy(update=update), labels, values),), notes
     if not roles.scores:

@@ -17,10 +17,11 @@ from reportgen.dataset.values.dates import (
     read_dates,
 )
 from reportgen.dataset.values.labels import NUMBER, known_pair, match, read_labels
-from reportgen.dataset.values.numbers import EXACT_INTEGERS, as_printed, read_numbers
+from reportgen.dataset.values.numbers import as_printed, read_numbers
 from reportgen.errors import InputError
+from reportgen.results.data import WITHHELD
+from reportgen.sources.numerals import EXACT_INTEGERS
 from reportgen.sources.table import Column, Mask, is_number
-from reportgen.wording.prose import WITHHELD
 
 ORDERINGS: dict[str, Callable[[Any, Any], Mask]] = {
     "<": operator.lt,

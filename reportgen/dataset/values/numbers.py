@@ -18,9 +18,6 @@ from reportgen.sources.numerals import (
 )
 from reportgen.sources.table import Column, Mask, distinct, is_number, is_text, mask
 
-EXACT_INTEGERS = 2**53
-"""From here on, a float cannot tell neighbouring whole numbers apart."""
-
 
 @dataclass(frozen=True)
 class Numbers:

@@ -9,9 +9,9 @@ from reportgen.models.encoding import Encoder
 from reportgen.models.inputs import Arrays, Frame, Inputs
 from reportgen.models.predict import Fitted, final_step
 from reportgen.predictions import Codes
+from reportgen.results.data import WITHHELD
 from reportgen.results.model import Coefficient, Features
 from reportgen.stats.disclosure import lists_entities
-from reportgen.wording.prose import WITHHELD
 
 MOST_COEFFICIENTS = 200
 LEAST_TO_NAME = 10

@@ -9,7 +9,7 @@ from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.models.import_paths import library_of
 from reportgen.models.labels import code_of
 from reportgen.models.problems import gist, shareable
-from reportgen.wording.prose import WITHHELD
+from reportgen.results.data import WITHHELD
 
 ByClass = dict[str, int | dict[int, float]]
 """Parameters that name a class or weigh the classes, with class codes in place of labels."""
