@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from reportgen.checks.run import QUESTIONS
 from reportgen.documents.front import plan
 from reportgen.documents.templating import fill
+from reportgen.documents.views import Views
 from reportgen.results.audit import Results
 from reportgen.stats.glossary import Described
 
@@ -25,6 +26,7 @@ def context(results: Results) -> dict[str, object]:
     results = Described.model_construct(**dict(results))
     return {
         "questions": QUESTIONS,
+        "views": Views(results),
         "results": results,
         "data": results.data,
         "split": results.split,
