@@ -9,8 +9,11 @@ _PASSWORD_IN_URL = re.compile(r"(\w:/+[^\s/:]*:).+(?=@)")
 _PASSWORD_IN_QUERY = re.compile(r"((?:[?&;]|%3B)\w*(?:password|passwd|pwd)(?:=|%3D))[^&\s]+", re.I)
 
 
-class InputError(Exception):
-    """Bad input or usage. The command prints the message alone and exits with status 2."""
+class InputError(ValueError):
+    """Bad input or usage. The message names the place, the cause and the fix.
+
+    The command prints it alone and exits with status 2.
+    """
 
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:

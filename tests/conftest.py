@@ -7,6 +7,8 @@ import pytest
 
 from reportgen.cli import main
 
+pytest_plugins = ["tests.tables"]
+
 
 @dataclass
 class Finished:

@@ -1,7 +1,9 @@
 """`reportgen.audit` and `Results`."""
 
 import html
+import inspect
 import pickle
+import re
 
 import matplotlib
 import numpy as np
@@ -12,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import reportgen
+from reportgen.settings.model import Settings
 
 
 @pytest.fixture
@@ -78,9 +81,26 @@ def test_a_notebook_shows_the_report_in_a_frame(results):
     [
         ({"target": "lable"}, 'Did you mean "label"'),
         ({"target": "label", "slice": "b"}, 'Did you mean "slices"'),
-        ({}, "needs --target"),
+        ({}, "needs `target`"),
+        ({"target": "label", "keep": "--score > 1"}, 'no column "--score" for a `keep` rule'),
+        ({"target": "label", "scores": "a", "positive": 7}, 'positive="7" is not a label'),
     ],
 )
 def test_mistakes_raise_the_commands_errors(table, settings, message):
-    with pytest.raises(reportgen.InputError, match=message):
+    with pytest.raises(ValueError, match=message) as caught:
         reportgen.audit(table, **settings)
+    assert isinstance(caught.value, reportgen.InputError)
+
+
+def test_an_error_names_the_key_or_the_flag_that_was_used(command, table, tmp_path):
+    table.to_csv(tmp_path / "t.csv")
+    (tmp_path / "audit.toml").write_text('data = "t.csv"\ntarget = "label"\npositive = 7\n')
+    assert 'positive = "7" is not' in command("run", "audit.toml").err
+    assert '--positive "8" is not' in command("run", "audit.toml", "--positive", 8).err
+
+
+def test_the_keywords_are_the_settings_and_each_is_documented():
+    keywords = set(inspect.signature(reportgen.audit).parameters) - {"unknown"}
+    assert keywords == set(Settings.model_fields) - {"root"}
+    heads = re.findall(r"(?m)^(\w[\w, ]*)", inspect.getdoc(reportgen.audit).split("Parameters")[1])
+    assert keywords <= {name.strip() for head in heads for name in head.split(",")}

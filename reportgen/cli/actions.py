@@ -16,6 +16,7 @@ from reportgen.progress import Progress
 from reportgen.results.audit import RESULTS_FILE
 from reportgen.settings.gather import gather, validated
 from reportgen.settings.model import MODEL_SUFFIXES, Rendering
+from reportgen.settings.spelling import spelt_as
 from reportgen.store.publish import publish, warn_of_rows_left, write_again
 from reportgen.store.results_file import read_results
 
@@ -34,10 +35,11 @@ def run_audit(source: str, flags: dict[str, Any]) -> None:
         # A mistake in the settings is reported before pandas has to load.
         from reportgen import pipeline
 
-        pipeline.check_output(settings)
-        with _warming_up(settings, progress) as watched:
-            outcome = pipeline.run(settings, watched)
-        written = publish(*outcome, settings, progress)
+        with spelt_as(settings.model_fields_set - flags.keys(), " = "):
+            pipeline.check_output(settings)
+            with _warming_up(settings, progress) as watched:
+                outcome = pipeline.run(settings, watched)
+            written = publish(*outcome, settings, progress)
     if not quiet:
         print_summary(written.results, written.paths)
     print_unguarded(written.results)

@@ -14,20 +14,12 @@ from pydantic_core import ErrorDetails
 
 from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.settings.model import MODEL_SUFFIXES, AboutSettings, ModelSettings, Settings
+from reportgen.settings.spelling import flag_of, spelt_as
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _NOT_IN_FILES = ("trust", "new_baseline", "root")
 _SECTIONS: dict[str, type[BaseModel]] = {"models": ModelSettings, "about": AboutSettings}
-_FLAGS = {
-    "features": "--feature",
-    "formats": "--format",
-    "gates": "--gate",
-    "models": "--model",
-    "scores": "--score",
-    "slices": "--slice",
-    "thresholds": "--threshold",
-}
 
 
 def gather(source: object, overrides: Mapping[str, Any]) -> Settings:
@@ -35,7 +27,8 @@ def gather(source: object, overrides: Mapping[str, Any]) -> Settings:
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
         path = Path(source)
         values = _read_audit_file(path)
-        settings = validated(Settings, values | dict(overrides), overrides, path)
+        with spelt_as(values.keys() - overrides.keys(), " = "):
+            settings = validated(Settings, values | dict(overrides), overrides, path)
         _warn_of_lost_gates(values.get("gates"), settings, path)
         return settings
     return validated(Settings, {"data": source, **overrides}, overrides)
@@ -130,7 +123,7 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
     if not names:
         return f"{cause[0].upper()}{cause[1:]}."
     key = ".".join(names)
-    flag = _FLAGS.get(names[0], f"--{names[0].replace('_', '-')}")
+    flag = flag_of(names[0])
     if problem["type"] == "extra_forbidden":
         section = _SECTIONS.get(names[0], Settings) if len(names) > 1 else Settings
         unknown = f'{file} has an unknown key "{key}".' if file else f'There is no setting "{key}".'

@@ -129,8 +129,8 @@ class Rendering(Section):
         return [] if self.template is None else list(self.template.rglob("*"))
 
 
-class Settings(Rendering):
-    """Everything that decides an audit."""
+class SourceSettings(Section):
+    """Where the tables are, and how they are written."""
 
     data: TableLocation = Field(description="The table: a path, a glob or a database URL.")
     sql: str | None = Field(None, description="The query, for a database URL.")
@@ -142,9 +142,15 @@ class Settings(Rendering):
     train: TableLocation | None = Field(
         None, description="The training table; data is then all test."
     )
+    root: SkipJsonSchema[Path] = Field(default_factory=Path.cwd)
+    """The folder that the report names its inputs from. Paths above are ready to open."""
+
+
+class ColumnSettings(Section):
+    """Which rows count, and the part that each column plays."""
+
     keep: Names = Field((), description="Row rules, such as BMI != 0.")
     last: str | None = Field(None, description="Only the latest window of time, such as 7d.")
-
     target: Label = Field(description="The column of true labels.")
     positive: Label | None = Field(None, description="The positive class.")
     class_names: dict[Label, Label] = Field({}, description="The display name of each label.")
@@ -158,6 +164,10 @@ class Settings(Rendering):
     fold: Label | None = Field(None, description="The column of fixed folds.")
     slices: Names = Field((), description="Columns to break the results down by.")
 
+
+class PredictionSettings(Section):
+    """The models, and the columns that hold predictions."""
+
     models: dict[str, Annotated[ModelSettings, BeforeValidator(_model)]] = Field(
         {}, description="Models by name. The first is the one under audit."
     )
@@ -167,33 +177,6 @@ class Settings(Rendering):
     )
     class_scores: str | None = Field(None, description="The prefix of per-class probabilities.")
     prediction: Label | None = Field(None, description="The column of predicted labels.")
-
-    test_size: Share = Field(0.25, description="The share of rows held out.")
-    folds: int = Field(10, ge=0, description="Cross-validation folds; 0 skips it.")
-    repeats: int = Field(1, ge=1, description="Repeats of the cross-validation.")
-    seed: int = Field(0, ge=0, lt=2**32, description="The seed of splits, fits and resampling.")
-    shuffle: bool = Field(True, description="Shuffle rows before cutting folds.")
-
-    thresholds: Annotated[tuple[float, ...], BeforeValidator(_as_tuple)] = Field(
-        (), max_length=limits.THRESHOLDS, description="The first is the operating point."
-    )
-    choose_threshold: str | None = Field(None, description="A rule, such as recall>=0.9.")
-    prevalence: Share | None = Field(None, description="The share of positives expected in use.")
-    learning_curve: bool = Field(False, description="Add a learning curve.")
-    accept: dict[str, str] = Field({}, description="The reason each finding is accepted, by id.")
-
-    gates: Names = Field((), description="Conditions on figures, such as roc_auc >= 0.8.")
-    baseline: Path | None = Field(None, description="An earlier results.json to compare with.")
-    history: Path | None = Field(None, description="The folder that keeps every run.")
-    about: AboutSettings | None = Field(None, description="The facts of a model card.")
-
-    jobs: int | None = Field(None, ge=1, description="Local workers; all usable cores by default.")
-    cluster: str | None = Field(None, description="The address of a Dask scheduler.")
-
-    trust: SkipJsonSchema[bool] = False
-    new_baseline: SkipJsonSchema[bool] = False
-    root: SkipJsonSchema[Path] = Field(default_factory=Path.cwd)
-    """The folder that the report names its inputs from. Paths above are ready to open."""
 
     @property
     def has_given_predictions(self) -> bool:
@@ -205,6 +188,54 @@ class Settings(Rendering):
         if self.models or self.has_given_predictions:
             return self.models
         return {"logistic": ModelSettings(estimator="logistic")}
+
+
+class SplitSettings(Section):
+    """The hold-out and the folds."""
+
+    test_size: Share = Field(0.25, description="The share of rows held out.")
+    folds: int = Field(10, ge=0, description="Cross-validation folds; 0 skips it.")
+    repeats: int = Field(1, ge=1, description="Repeats of the cross-validation.")
+    seed: int = Field(0, ge=0, lt=2**32, description="The seed of splits, fits and resampling.")
+    shuffle: bool = Field(True, description="Shuffle rows before cutting folds.")
+
+
+class AnalysisSettings(SplitSettings):
+    """What is measured."""
+
+    thresholds: Annotated[tuple[float, ...], BeforeValidator(_as_tuple)] = Field(
+        (), max_length=limits.THRESHOLDS, description="The first is the operating point."
+    )
+    choose_threshold: str | None = Field(None, description="A rule, such as recall>=0.9.")
+    prevalence: Share | None = Field(None, description="The share of positives expected in use.")
+    learning_curve: bool = Field(False, description="Add a learning curve.")
+
+
+class ReviewSettings(Section):
+    """What the results are held to."""
+
+    accept: dict[str, str] = Field({}, description="The reason each finding is accepted, by id.")
+    gates: Names = Field((), description="Conditions on figures, such as roc_auc >= 0.8.")
+    baseline: Path | None = Field(None, description="An earlier results.json to compare with.")
+    history: Path | None = Field(None, description="The folder that keeps every run.")
+    about: AboutSettings | None = Field(None, description="The facts of a model card.")
+    new_baseline: SkipJsonSchema[bool] = False
+
+
+class DatasetSettings(PredictionSettings, ColumnSettings, SourceSettings):
+    """All that turns tables into a dataset."""
+
+
+class FittingSettings(AnalysisSettings, PredictionSettings):
+    """All that turns a dataset into predictions."""
+
+    jobs: int | None = Field(None, ge=1, description="Local workers; all usable cores by default.")
+    cluster: str | None = Field(None, description="The address of a Dask scheduler.")
+    trust: SkipJsonSchema[bool] = False
+
+
+class Settings(ReviewSettings, FittingSettings, DatasetSettings, Rendering):
+    """Everything that decides an audit. Each stage takes only the part that it needs."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -84,21 +84,13 @@ def model(name="logistic", thresholds=(0.5, 0.3), power=0.25, **parts):
 
 def results(*models, names=("Healthy", "Diabetic")):
     classes = [{"label": name, "name": name, "rows": 50} for name in names]
-    glossary = {
-        key: {
-            "label": label,
-            "meaning": "",
-            "better": "higher",
-            "unit": "decimal" if key == "roc_auc" else "percent",
-        }
-        for key, label in LABELS.items()
-    }
     return Results.model_validate(
         {
             "title": "Audit",
             "data": {
                 "sources": [],
                 "target": "y",
+                "task": "binary" if len(names) == 2 else "multiclass",
                 "rows_read": 100,
                 "rows_used": 100,
                 "classes": classes,
@@ -108,7 +100,7 @@ def results(*models, names=("Healthy", "Diabetic")):
             "test_effective_rows": [50] * len(names),
             "headline": [],
             "models": models,
-            "glossary": glossary,
+            "interval_methods": {},
             "provenance": {
                 "created": datetime(2026, 1, 1, tzinfo=UTC),
                 "seed": 0,

@@ -217,7 +217,7 @@ def test_writers_to_one_folder_take_turns(good):
     [
         lambda path: path.write_bytes(path.read_bytes()[:999]),
         lambda path: path.write_bytes(b"\0" * path.stat().st_size),
-        lambda path: path.write_text(path.read_text().replace('"glossary"', '"lost"')),
+        lambda path: path.write_text(path.read_text().replace('"interval_methods"', '"lost"')),
         lambda path: path.write_text('{"schema_version": 99}'),
         Path.unlink,
     ],

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from reportgen import InputError, Results, history
+from reportgen import InputError, Results
 from reportgen.gates.verdict import conclude
 from reportgen.results.audit import to_json
+from reportgen.store import history
 from reportgen.store.folder import HISTORY_STATE
 from tests.store.nights import audit, found, night, statuses
 
