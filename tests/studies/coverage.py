@@ -195,7 +195,7 @@ def one_run(cell, rng):
 
     side = (rows if sample.entity is None else sample.entity) % 2
     flags = (x >= APART / 2 + 0.4 * side).astype(int)
-    slices = [count_outcomes(sample.take(rows[side == s]), flags[side == s]).tally for s in (0, 1)]
+    slices = [count_outcomes(sample.take(rows[side == s]), flags[side == s]) for s in (0, 1)]
     figures["parity_ratio"] = parity.demographic_parity_ratio(slices)
     figures["odds_difference"] = parity.equalized_odds_difference(slices)
 
