@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from reportgen.models import workers
+from reportgen.models.fitting import workers
 from tests.models.experiments import COLUMNS, experiment, numbers, output, path
 
 

@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.annotations import FreeText
 
-from reportgen.documents import documents
+from reportgen.documents import formats
 from reportgen.errors import InputError
 
 
@@ -25,14 +25,14 @@ def saved_again(change=lambda writer: None):
 @pytest.fixture
 def typeset_once(monkeypatch):
     """Typesetting is slow, and these tests ask for the same pages again and again."""
-    made, typeset = {}, documents.to_pdf
+    made, typeset = {}, formats.to_pdf
 
     def to_pdf(html, results, **options):
         if html not in made:
             made[html] = typeset(html, results, **options)
         return made[html]
 
-    monkeypatch.setattr(documents, "to_pdf", to_pdf)
+    monkeypatch.setattr(formats, "to_pdf", to_pdf)
 
 
 def test_each_edited_document_is_named(desk):
@@ -149,7 +149,7 @@ def test_a_pdf_that_cannot_be_typeset_here_is_not_verified(desk, monkeypatch):
         raise InputError("The PDF needs the Pango library.")
 
     desk.run(formats="pdf")
-    monkeypatch.setattr(documents, "to_pdf", without_pango)
+    monkeypatch.setattr(formats, "to_pdf", without_pango)
     assert "COULD NOT CHECK: The PDF's pages\n  - The PDF needs the Pango" in desk.verify(status=2)
 
 
