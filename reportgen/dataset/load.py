@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from reportgen.dataset.outcomes.classes import find_classes
 from reportgen.dataset.outcomes.given import given_outputs
 from reportgen.dataset.roles import assign_roles, wanted_names
 from reportgen.dataset.rows.choose import Rows, choose_rows
-from reportgen.dataset.rows.rules import parse_row_rule
+from reportgen.dataset.rows.rules import RowRule, parse_row_rule
 from reportgen.dataset.slices import read_slice
 from reportgen.dataset.summary import summarise
 from reportgen.dataset.values.times import parse_window
@@ -24,7 +24,7 @@ from reportgen.predictions import Codes
 from reportgen.results.data import Unseen
 from reportgen.settings.model import Settings
 from reportgen.sources.files import check_options, open_inputs
-from reportgen.sources.read import Wanted, read_table
+from reportgen.sources.read import read_table
 
 
 def load(
@@ -37,17 +37,22 @@ def load(
     return dataset
 
 
-def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None) -> Dataset:
+def parse_row_filters(settings: Settings) -> tuple[list[RowRule], timedelta | None]:
+    """The keep rules and the window, after every check of the settings that needs no table."""
     check_options(settings)
     check_zone(settings.timezone)
     rules = [parse_row_rule(text) for text in settings.keep]
     window = None if settings.last is None else parse_window(settings.last)
+    return rules, window
 
+
+def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None) -> Dataset:
+    rules, window = parse_row_filters(settings)
     data = open_inputs("data", settings, wanted_names(settings))
     train = [] if settings.train is None else open_inputs("train", settings, wanted_names(settings))
     roles = assign_roles(settings, rules, saved, data[0].header, train[0].header if train else None)
-    wanted = Wanted(roles.needed, roles.target, roles.optional(has_train=bool(train)))
-    table, sources = read_table([*train, *data], wanted, settings)
+    optional = roles.optional(has_train=bool(train))
+    table, sources = read_table([*train, *data], roles.needed, roles.target, optional, settings)
 
     # The clock is read after the table, or rows written meanwhile would lie in the future.
     rows = choose_rows(table, roles, settings, window, now or datetime.now(UTC))
@@ -101,12 +106,7 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
         ),
         y_true=y_true,
         features=features.frame(len(y_true)),
-        source_rows=np.concatenate(
-            [
-                table.rows[: table.train_rows] + 1,
-                table.rows[table.train_rows :] + 1 - table.train_size,
-            ]
-        ),
+        source_rows=table.rows + np.where(table.rows < table.train_size, 1, 1 - table.train_size),
         train_rows=table.train_rows,
         given=given,
         weight=rows.design.get("weight"),

@@ -10,9 +10,7 @@ from datetime import time
 from pathlib import Path
 
 from reportgen.checks.run import check_accepted
-from reportgen.dataset.rows.rules import parse_row_rule
-from reportgen.dataset.values.times import parse_window
-from reportgen.dataset.values.zones import check_zone
+from reportgen.dataset.load import parse_row_filters
 from reportgen.documents.templating import check_template
 from reportgen.errors import InputError, without_passwords
 from reportgen.evaluation.about import read_about
@@ -21,7 +19,6 @@ from reportgen.gates.syntax import parse_gate
 from reportgen.models.loading.saved import open_saved
 from reportgen.settings.gather import gather
 from reportgen.settings.model import Settings
-from reportgen.sources.files import check_options
 from reportgen.sources.locations import STDIN, is_url, matching_files, sqlite_file
 from reportgen.store.results_file import read_results
 
@@ -135,10 +132,5 @@ def _check(settings: Settings) -> None:
     check_template(settings.template)
     if settings.baseline is not None:
         read_results(settings.baseline)
-    check_options(settings)
-    check_zone(settings.timezone)
-    for rule in settings.keep:
-        parse_row_rule(rule)
-    if settings.last is not None:
-        parse_window(settings.last)
+    parse_row_filters(settings)
     open_saved(settings)

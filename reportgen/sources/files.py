@@ -1,9 +1,6 @@
 """Opening whatever `data` or `train` points at."""
 
-import codecs
-import gzip
 import hashlib
-import io
 import lzma
 import re
 import sys
@@ -41,6 +38,7 @@ PARQUET = {".parquet", ".pq", ".parq"}
 JSON_LINES = {".jsonl", ".ndjson", ".json"}
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 ARCHIVES = {".xz", ".zip"}
+UNPACKING_ERRORS = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -114,14 +112,7 @@ def reading(name: str, settings: Settings) -> Iterator[None]:
     """Turn a library's complaint about a file into one that names it."""
     try:
         yield
-    except (
-        UnicodeError,
-        pa.ArrowException,
-        OSError,
-        EOFError,
-        lzma.LZMAError,
-        zlib.error,
-    ) as error:
+    except (UnicodeError, pa.ArrowException, OSError, *UNPACKING_ERRORS) as error:
         if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
             raise InputError(
                 f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with "
@@ -134,8 +125,6 @@ def reading(name: str, settings: Settings) -> Iterator[None]:
             ) from None
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(f"{name} cannot be read: {cause.rstrip('.')}.") from None
-    except zipfile.BadZipFile:
-        raise InputError(f"{name} is not a zip archive, or is damaged.") from None
 
 
 def _files(location: str) -> tuple[Path, ...]:
@@ -173,8 +162,6 @@ def _open_file(path: Path, name: str, settings: Settings, wanted: Sequence[str])
 
 
 def _open_piped(content: bytes, name: str, settings: Settings, wanted: Sequence[str]) -> Opened:
-    if content.startswith(b"\x1f\x8b"):
-        content = gzip.decompress(content)
     stream = partial(_as_utf8, pa.py_buffer(content), None, settings.encoding)
     if content.startswith(b'{"'):
         return open_json_lines(stream(), name)
@@ -184,7 +171,7 @@ def _open_piped(content: bytes, name: str, settings: Settings, wanted: Sequence[
 def _unpacked(path: Path, name: str) -> bytes:
     if path.suffix.lower() == ".xz":
         return lzma.decompress(path.read_bytes())
-    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
+    with zipfile.ZipFile(path) as archive:
         members = [
             member
             for member in archive.infolist()
@@ -205,10 +192,9 @@ def _as_utf8(content: str | pa.Buffer, codec: str | None, encoding: str | None) 
     if encoding is None:
         return stream
     try:
-        "".encode(codecs.lookup(encoding).name)
+        with stream:
+            return pa.BufferReader(stream.read().decode(encoding).encode())
     except LookupError:
         raise InputError(
             f'--encoding "{encoding}" is not known. Common ones are cp1252, latin-1 and utf-16.'
         ) from None
-    with stream:
-        return pa.BufferReader(stream.read().decode(encoding).encode())

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.sources.numerals import EXACT_INTEGERS
-from reportgen.sources.table import Opened
+from reportgen.sources.table import Opened, is_date, is_number, is_text
 
 
 def open_frame(frame: pd.DataFrame) -> Opened:
@@ -110,8 +110,10 @@ def _from_pandas(series: "pd.Series[Any]") -> pa.ChunkedArray:
         series = series.dt.to_timestamp()
     if isinstance(series.dtype, pd.CategoricalDtype):
         kind = series.cat.categories.inferred_type
-        if kind not in ("string", "integer", "floating", "boolean"):
-            series = series.astype(object) if kind.startswith("mixed") else _named(series)
+        if kind.startswith("mixed"):
+            series = series.astype(object)
+        elif kind not in ("string", "integer", "floating", "boolean"):
+            series = series.cat.rename_categories(str)
     if not _mixes_dates(series):
         with suppress(pa.ArrowException, OverflowError, TypeError):
             values = pa.array(series, from_pandas=True)
@@ -134,10 +136,6 @@ def _spelt(cells: Iterable[object]) -> pa.Array:
     return pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
 
 
-def _named(series: "pd.Series[Any]") -> "pd.Series[Any]":
-    return series.cat.rename_categories([str(category) for category in series.cat.categories])
-
-
 def _plain(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Narrow Arrow's many types to numbers, booleans, dates, categories and text."""
     kind = values.type
@@ -154,18 +152,9 @@ def _plain(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_duration(kind):
         microseconds = values.cast(pa.duration("us"), safe=False).cast(pa.int64())
         return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
-    usable = (
-        pa.types.is_integer,
-        pa.types.is_floating,
-        pa.types.is_boolean,
-        pa.types.is_timestamp,
-        pa.types.is_date,
-        pa.types.is_dictionary,
-        pa.types.is_string,
-        pa.types.is_large_string,
-        pa.types.is_null,
-    )
-    if any(test(kind) for test in usable):
+    if is_number(values) or is_text(values) or is_date(values):
+        return values
+    if pa.types.is_boolean(kind) or pa.types.is_dictionary(kind) or pa.types.is_null(kind):
         return values
     # Arrow would read a UUID's bytes as text.
     if kind != pa.uuid():

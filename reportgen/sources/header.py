@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 
 from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.sources.numerals import GAPS, looks_like_number
@@ -82,8 +82,7 @@ def _suits(name: str, cells: set[str], by_number: bool) -> bool:
 
 def column_names(header: Sequence[str]) -> list[str]:
     """Trimmed names. A blank one is named as pandas would name it."""
-    unnamed = (f"Unnamed: {position}" for position in count())
-    return [name.strip() or other for name, other in zip(header, unnamed, strict=False)]
+    return [name.strip() or f"Unnamed: {position}" for position, name in enumerate(header)]
 
 
 class Header:

@@ -72,10 +72,6 @@ def _count(values: pa.ChunkedArray, cell: str) -> int:
     return int(pc.sum(pc.equal(values, cell)).as_py() or 0)
 
 
-def _occurs_once(values: pa.ChunkedArray, cell: str) -> bool:
-    return _count(values, cell) == 1
-
-
 def _is_total(columns: dict[str, pa.ChunkedArray], target: str, row: int) -> bool:
     """One word such as "Total", otherwise numbers, and no valid label unless beside a sum."""
     cells = _filled(columns, row)
@@ -87,10 +83,10 @@ def _is_total(columns: dict[str, pa.ChunkedArray], target: str, row: int) -> boo
     # A label after other cells could be a rare class.
     if not names_a_total(word) or (name == target and name != next(iter(cells))):
         return False
-    has_label = target in cells and not _occurs_once(columns[target], cells[target])
+    has_label = target in cells and _count(columns[target], cells[target]) > 1
     if has_label and not any(_is_sum(columns[other], row) for other in cells.keys() - words):
         return False
-    return _occurs_once(columns[name], word)
+    return _count(columns[name], word) == 1
 
 
 def _is_sum(values: pa.ChunkedArray, row: int) -> bool:
@@ -126,7 +122,7 @@ def _is_note(columns: dict[str, pa.ChunkedArray], row: int) -> bool:
         return False
     [(name, text)] = cells.items()
     is_prose = " " in text.strip() or text.startswith(("#", "*", "--", "```"))
-    return is_prose and not looks_like_number(text) and _occurs_once(columns[name], text)
+    return is_prose and not looks_like_number(text) and _count(columns[name], text) == 1
 
 
 def _is_units(columns: dict[str, pa.ChunkedArray], target: str) -> bool:
@@ -138,4 +134,4 @@ def _is_units(columns: dict[str, pa.ChunkedArray], target: str) -> bool:
         looks_like_number(second.get(name, "")) and (cell == "-" or folded(cell) not in GAPS)
         for name, cell in first.items()
     )
-    return above_number and (target not in first or _occurs_once(columns[target], first[target]))
+    return above_number and (target not in first or _count(columns[target], first[target]) == 1)

@@ -70,6 +70,10 @@ def matching(texts: pa.Array, pattern: str) -> Mask:
     return mask(pc.match_substring_regex(texts, pattern))
 
 
+def is_gap(texts: pa.Array) -> Mask:
+    return mask(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(texts)), pa.array(GAPS)))
+
+
 def proven_mark(point: Mask, comma: Mask) -> str | None:
     only_point, only_comma = (point & ~comma).any(), (comma & ~point).any()
     if only_point == only_comma:

@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.sources.margins import names_a_total
 from reportgen.sources.numerals import looks_like_number
 
-_A_HABIT = 3
+_ENOUGH_SHORT_ROWS = 3
 """This many short rows, and no blank at the end of a whole one, show how the file was written."""
 
 
@@ -40,9 +40,9 @@ def with_ragged_rows(
     """
     width = len(layout.header)
     whole = [row for row in layout.sample if len(row) >= width]
-    columns = [_Usual.of([row[at] for row in whole]) for at in range(width)]
+    columns = [_Profile.of([row[at] for row in whole]) for at in range(width)]
     short = sum(1 < row.actual_columns < width for row in ragged)
-    drops_blanks = short >= _A_HABIT and "" not in columns[-1].words
+    drops_blanks = short >= _ENOUGH_SHORT_ROWS and "" not in columns[-1].words
     rows = []
     for before, row in enumerate(ragged):
         place = f"{name}, data row {row.number}"
@@ -77,7 +77,7 @@ def _cells(line: str, separator: str, place: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Usual:
+class _Profile:
     """What a column's first rows hold."""
 
     words: frozenset[str]
@@ -86,7 +86,7 @@ class _Usual:
     is_free_text: bool
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "_Usual":
+    def of(cls, cells: Sequence[str]) -> "_Profile":
         read = [(cell.strip(), _number(cell)) for cell in cells]
         words = frozenset(cell for cell, number in read if number is None)
         numbers = [number for _, number in read if number is not None]
@@ -113,10 +113,10 @@ def _number(cell: str) -> float | None:
         return None
 
 
-def _may_have_shifted(cells: list[str], columns: Sequence[_Usual], last_needed: int) -> bool:
+def _may_have_shifted(cells: list[str], columns: Sequence[_Profile], last_needed: int) -> bool:
     """Whether the row's last cells would also suit later columns, as far back as a needed one."""
     missing = len(columns) - len(cells)
-    # A lone cell is a footnote or a row without an answer, and either is counted elsewhere.
+    # A lone cell is a footnote or a row without a prediction, and either is counted elsewhere.
     if missing <= 0 or len(cells) < 2:
         return False
     for at, cell in reversed(list(enumerate(map(str.strip, cells)))):
@@ -130,7 +130,7 @@ def _may_have_shifted(cells: list[str], columns: Sequence[_Usual], last_needed: 
     return False
 
 
-def _is_remark(first: str, column: _Usual, is_at_end: bool) -> bool:
+def _is_remark(first: str, column: _Profile, is_at_end: bool) -> bool:
     """A total, or a footnote that starts with words that no row does."""
     is_new_text = _number(first) is None and first.strip() not in column.words
     return names_a_total(first) or (is_at_end and is_new_text)

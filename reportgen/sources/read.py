@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -16,19 +15,18 @@ from reportgen.sources.margins import empty_rows, margin_rows
 from reportgen.sources.table import SourcePart, Style, Table, joined
 
 
-@dataclass(frozen=True)
-class Wanted:
-    columns: Sequence[str]
-    target: str
-    optional: dict[str, set[str]]
-    """Those that the data, and the training table, can each do without."""
-
-
 def read_table(
-    inputs: Sequence[Input], wanted: Wanted, settings: Settings
+    inputs: Sequence[Input],
+    needed: Sequence[str],
+    target: str,
+    optional: dict[str, set[str]],
+    settings: Settings,
 ) -> tuple[Table, tuple[Source, ...]]:
-    """`inputs` has the training table's first. The sources have the data's first."""
-    positions = [_positions(one, wanted.columns, wanted.optional[one.role]) for one in inputs]
+    """`inputs` has the training table's first. The sources have the data's first.
+
+    `optional` has the needed columns that the data, and the training table, can each do without.
+    """
+    positions = [_positions(one, needed, optional[one.role]) for one in inputs]
     # Hashing a file takes about as long as parsing it, and neither holds the interpreter.
     with ExitStack() as checks, ThreadPoolExecutor(1) as pool:
         # These run last, and after an error too, which a change to the file may have caused.
@@ -38,23 +36,15 @@ def read_table(
             lambda: [one.source() if callable(one.source) else one.source for one in inputs]
         )
         pieces = [
-            _read(one, at, wanted.target, settings)
-            for one, at in zip(inputs, positions, strict=True)
+            _read(one, at, target, settings) for one, at in zip(inputs, positions, strict=True)
         ]
     sources = [
         source if source.sha256 else source.model_copy(update={"sha256": values_hash(cells)})
         for source, (_, cells) in zip(hashing.result(), pieces, strict=True)
     ]
     parts = tuple(part for part, _ in pieces)
-    columns = {
-        name: joined(
-            [
-                cells[name] if name in cells else pa.chunked_array([pa.nulls(part.rows)])
-                for part, cells in pieces
-            ]
-        )
-        for name in wanted.columns
-    }
+    blanks = [(cells, pa.chunked_array([pa.nulls(part.rows)])) for part, cells in pieces]
+    columns = {name: joined([cells.get(name, blank) for cells, blank in blanks]) for name in needed}
     rows = np.arange(sum(part.rows for part in parts))
     table = Table(columns, parts, _common_style(inputs, settings), rows)
     return table, tuple(sorted(sources, key=lambda source: source.role))

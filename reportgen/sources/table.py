@@ -73,9 +73,6 @@ class Column:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def head(self, rows: int) -> "Column":
-        return replace(self, values=self.values[:rows], rows=self.rows[:rows])
-
     def error(self, where: Mask, problem: str) -> InputError:
         """An error about the first marked cell. `problem` follows the cell's value."""
         index = int(np.argmax(where))
