@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from reportgen.dataset.values.dates import is_dated
 from reportgen.sources.numerals import looks_like_number
-from reportgen.sources.table import Column, Table, is_date, is_number
+from reportgen.sources.table import Table, is_date, is_number
 
 INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1")
 ID_NAME = re.compile(r"(?i)index|(user|customer|patient|client|order|account|person|case)id")
@@ -79,25 +78,21 @@ def is_row_id(table: Table, name: str, date_format: str | None = None) -> bool:
 
     Ids may start again in each file, so a column counts if it is one in each part.
     """
-    size = len(table.cells[name])
-    whole = replace(table, rows=np.arange(size) if size != len(table.rows) else table.rows)
-    column = whole.column(name)
+    values = table.cells[name]
     pieces, start = [], 0
     for part in table.parts:
-        rows = slice(start, start + part.rows)
-        start += part.rows
         if name in part.columns and part.rows:
-            pieces.append(replace(column, values=column.values[rows], rows=column.rows[rows]))
-    if _identifies(column, date_format):
+            pieces.append(values.slice(start, part.rows))
+        start += part.rows
+    if _identifies(name, values, date_format):
         return True
-    return len(pieces) > 1 and all(_identifies(piece, date_format) for piece in pieces)
+    return len(pieces) > 1 and all(_identifies(name, piece, date_format) for piece in pieces)
 
 
-def _identifies(column: Column, date_format: str | None) -> bool:
-    values = column.values
+def _identifies(name: str, values: pa.ChunkedArray, date_format: str | None) -> bool:
     if is_date(values) or pa.types.is_boolean(values.type) or pa.types.is_null(values.type):
         return False
-    named = named_like_id(column.name)
+    named = named_like_id(name)
     sample = values[:SAMPLE_ROWS].drop_null()
     if len(sample) < (3 if named else FEWEST_ROWS) or not _all_distinct(sample):
         return False
@@ -105,11 +100,11 @@ def _identifies(column: Column, date_format: str | None) -> bool:
     if is_number(values) or np.mean([looks_like_number(text) for text in texts]) > 0.5:
         if not all(re.fullmatch(r"-?\d+(\.0+)?|[1-9]\d{0,2}([, ]\d{3})+", text) for text in texts):
             return named and not is_number(values) and _all_distinct(values)
-        last_word = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", column.name.rstrip("."))[-1].lower()
+        last_word = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name.rstrip("."))[-1].lower()
         coded = any(re.match(r"0\d", text) for text in texts)
         plausible = named or coded or last_word in LAST_ID_WORDS or _consecutive(values)
         return plausible and _all_distinct(values)
-    return not is_dated(column, date_format) and _all_distinct(values)
+    return not is_dated(values, date_format) and _all_distinct(values)
 
 
 def _all_distinct(values: pa.ChunkedArray) -> bool:

@@ -62,13 +62,13 @@ def find_classes(
     named: set[str] = set()
     for owner, labels in declared.items():
         named |= _add_declared(spellings, labels, owner, column.name)
-    answers = set(named)
+    predictable = set(named)
     if predicted is not None:
-        answers |= _add_predicted(spellings, predicted, count, column.name, settings)
+        predictable |= _add_predicted(spellings, predicted, count, column.name, settings)
     if not settings.scores and settings.positive is None:
         listed_by_user = match(list(settings.class_names), y_true.keys)
         vouched = named | {y_true.keys[at] for at in listed_by_user if at is not None}
-        refuse_stray_truth(column, y_true, y_true.sizes(count), vouched, answers)
+        refuse_stray_truth(column, y_true, y_true.sizes(count), vouched, predictable)
     check_class_count(column.name, len(spellings))
     if len(spellings) == 1:
         partner = _partner(column.name, spellings, settings)

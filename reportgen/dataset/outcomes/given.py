@@ -59,7 +59,7 @@ def given_outputs(
     """The models that the table holds, and notes on how their scores were read."""
     labels = None if predicted is None else classes.of_rows(predicted)
     if predicted is not None and labels is not None:
-        _check_answers(table, roles, classes, predicted, labels, count)
+        _refuse_mostly_invalid(table, roles, classes, predicted, labels, count)
     info = ModelInfo(name=roles.prediction or "", origin="given", label_column=roles.prediction)
 
     if settings.class_scores is not None:
@@ -87,7 +87,7 @@ def given_outputs(
     return tuple(outputs), notes
 
 
-def _check_answers(
+def _refuse_mostly_invalid(
     table: Table,
     roles: Roles,
     classes: Classes,
@@ -95,7 +95,7 @@ def _check_answers(
     labels: Codes,
     count: Floats | None,
 ) -> None:
-    """Mostly invalid answers are another spelling of the classes, or the wrong column."""
+    """Mostly invalid predictions are another spelling of the classes, or the wrong column."""
     parts = {"rows": slice(table.train_rows, None)}
     if table.train_rows and table.everywhere(roles.prediction or ""):
         parts["training rows"] = slice(table.train_rows)
@@ -179,8 +179,6 @@ def _check_probabilities(table: Table, scores: dict[str, Floats]) -> None:
 
 def _off_total(columns: Sequence[Floats]) -> Mask:
     """Rows that miss 1 by more than rounding each probability to two decimals would explain."""
-    total = np.zeros(len(columns[0]))
-    for values in columns:
-        total += values
+    total = sum(columns, np.zeros(len(columns[0])))
     allowed = min(0.005 * len(columns), 0.1 + 0.0005 * len(columns)) + 1e-9
     return np.abs(total - 1) > allowed

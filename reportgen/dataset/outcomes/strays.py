@@ -36,7 +36,7 @@ def is_free_text(label: str, classes: Sequence[str]) -> bool:
 def refuse_other_numbering(
     labels: Collection[str], classes: Collection[str], owner: str, target: str
 ) -> None:
-    """Where a model numbers the target's classes in another way, none of its answers is right."""
+    """Where a model numbers the target's classes in another way, no prediction is right."""
     own, true = _whole_numbers(labels), _whole_numbers(classes)
     if own ^ true == {-1, 0} and own & true == {1}:
         # Outlier detectors write -1 for the positive, and margin classifiers for the negative.
@@ -45,7 +45,10 @@ def refuse_other_numbering(
             "-1 could stand for either class. Use the same labels in both."
         )
     shifted = ({number + step for number in own} for step in (1, -1))
-    if len(own) > 1 and not own <= true and any(each <= true for each in shifted):
+    is_shifted = not own <= true and any(each <= true for each in shifted)
+    # Networks and XGBoost number the classes from 0, and the target may lack one in the middle.
+    from_zero = own == set(range(len(own))) and 0 not in true and len(own) in true
+    if len(own) > 1 and (is_shifted or from_zero):
         raise InputError(
             f'{owner} and the target "{target}" are off by one: {listed(sorted(own))} against '
             f"{listed(sorted(true))}. Number the classes alike in both."
@@ -62,7 +65,7 @@ def refuse_stray_truth(
     """A word for a missing label must not become a class, least of all a third one.
 
     `named` are the labels that the settings or a model declare, and `predicted` those that a
-    model gives as answers.
+    model predicts.
     """
     pair = next((pair for pair in PAIRS if set(pair) <= set(y_true.keys)), ())
     rows = dict(zip(y_true.keys, sizes, strict=True))

@@ -51,7 +51,8 @@ def choose_rows(
         kept, notes = passes(replace(rule, text=text), column, settings.date_format)
         advice = ""
         if text == rule.text and not kept.any():
-            advice = did_you_mean(rule.value, read_labels(column.head(999)).keys)
+            head = replace(column, values=column.values[:999])
+            advice = did_you_mean(rule.value, read_labels(head).keys)
         selection = selection.noting(notes).without(~kept, "rule", text, advice)
 
     design: dict[str, NDArray[Any]] = {}

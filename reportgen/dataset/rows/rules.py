@@ -90,7 +90,7 @@ def passes(rule: RowRule, column: Column, date_format: str | None) -> tuple[Mask
 def _dates(rule: RowRule, column: Column, date_format: str | None) -> Dates | None:
     """The column as dates, if the rule is about dates."""
     names_date = DATE.match(rule.value) is not None
-    if is_dated(column, date_format):
+    if is_dated(column.values, date_format):
         if rule.operator in ORDERINGS:
             return checked_dates(column, date_format)
         return read_dates(column, date_format) if names_date else None

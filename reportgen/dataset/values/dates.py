@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from reportgen.dataset.values.zones import Instants, in_utc, on_the_clock, split_offsets
 from reportgen.errors import InputError
 from reportgen.predictions import Codes, Floats
-from reportgen.sources.numerals import GAPS
+from reportgen.sources.numerals import GAPS, is_gap, matching
 from reportgen.sources.table import Column, Mask, distinct, is_date, is_text, mask, sampled
 
 YEAR_FIRST = r"^\d{4}(?:-\d\d$|[-/.]\d{1,2}[-/.]\d{1,2}(?:$|[T ]))"
@@ -54,11 +54,11 @@ class Dates:
     notes: tuple[str, ...] = ()
 
 
-def is_dated(column: Column, date_format: str | None) -> bool:
-    """Whether the column holds dates, going by a sample."""
-    if is_date(column.values) or not is_text(column.values):
-        return is_date(column.values)
-    cells = (cell.strip() for cell in sampled(column.values).to_pylist())
+def is_dated(values: pa.ChunkedArray, date_format: str | None) -> bool:
+    """Whether a column holds dates, going by a sample."""
+    if not is_text(values):
+        return is_date(values)
+    cells = (cell.strip() for cell in sampled(values).to_pylist())
     texts = [cell for cell in cells if cell.lower() not in GAPS]
     dated = np.array([ANY_SHAPE.match(text) is not None for text in texts], dtype=bool)
     if date_format is not None:
@@ -73,7 +73,6 @@ def read_dates(column: Column, date_format: str | None) -> Dates:
         return _all_dates(column, times, zoned=getattr(column.values.type, "tz", None) is not None)
     codes, spellings = distinct(column.values)
     trimmed = pc.utf8_trim_whitespace(spellings.cast(pa.string()))
-    gap = mask(pc.is_in(pc.utf8_lower(trimmed), pa.array(GAPS)))
     bare, offsets = split_offsets(trimmed)
     texts = _with_centuries(bare).to_pandas()
     times = np.full(len(texts), NO_DATE)
@@ -83,14 +82,14 @@ def read_dates(column: Column, date_format: str | None) -> Dates:
         times = _parse(trimmed.to_pandas(), date_format)
         if "%z" in date_format.lower():
             offsets[~np.isnat(times)] = UTC_OFFSET
-    readable = ~mask(pc.match_substring_regex(bare, UNKNOWN_ZONE))
+    readable = ~matching(bare, UNKNOWN_ZONE)
     for pattern, spelling in SPELLINGS:
         shaped = mask(pc.match_substring_regex(pa.array(texts), pattern, ignore_case=True))
         left = np.isnat(times) & shaped & readable
         times[left] = _parse(texts[left], spelling)
     return Dates(
         values=np.append(in_utc(times, offsets, column.style.zone), NO_DATE)[codes],
-        strays=np.append(np.isnat(times) & ~gap, False)[codes],
+        strays=np.append(np.isnat(times) & ~is_gap(trimmed), False)[codes],
         zoneless=np.append(np.isnat(offsets), False)[codes],
     )
 
@@ -172,7 +171,7 @@ def _parse(texts: "pd.Series[Any]", spelling: str) -> Instants:
 
 def _year_first(texts: "pd.Series[Any]", column: Column, codes: Codes) -> "pd.Series[Any]":
     """Rewrite dates like 31/01/2024, in the one order of day and month that fits them all."""
-    shaped = mask(pc.match_substring_regex(pa.array(texts), YEAR_LAST))
+    shaped = matching(pa.array(texts), YEAR_LAST)
     if not shaped.any():
         return texts
     fields = texts[shaped].str.extract(YEAR_LAST)

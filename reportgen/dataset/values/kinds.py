@@ -21,8 +21,8 @@ from reportgen.dataset.values.labels import (
 )
 from reportgen.dataset.values.numbers import Numbers, checked, read_numbers
 from reportgen.dataset.values.zones import on_the_clock
-from reportgen.sources.numerals import GAPS, looks_like_number
-from reportgen.sources.table import Column, is_text, mask, sampled
+from reportgen.sources.numerals import GAPS, looks_like_number, matching
+from reportgen.sources.table import Column, is_text, sampled
 
 Kind = Literal["number", "boolean", "category", "date"]
 WITH_UNIT = r"^\s*(?P<number>[-+]?[\d.,]*\d)\s?(?P<unit>[A-Za-zµ°][A-Za-z/²³°]{0,9})\s*$"
@@ -42,7 +42,7 @@ def typed(column: Column, date_format: str | None) -> Typed:
     kind = column.values.type
     if pa.types.is_dictionary(kind):
         return Typed("category", categories(read_labels(column)))
-    if is_dated(column, date_format):
+    if is_dated(column.values, date_format):
         times = on_the_clock(checked_dates(column, date_format).values, column.style.zone)
         return Typed("date", pd.Series(times, copy=False))
     if is_text(column.values) and not _may_be_numbers(column):
@@ -90,7 +90,7 @@ def _mixed(column: Column, found: Numbers) -> Typed:
     """Numbers beside text: a measure with its unit, a spoilt column of numbers, or codes."""
     strays = pc.unique(column.values.filter(found.strays)).cast(pa.string())
     measures = pc.extract_regex(strays, WITH_UNIT)
-    spaced = mask(pc.match_substring_regex(strays, r"\d\s\D"))
+    spaced = matching(strays, r"\d\s\D")
     units = pc.unique(pc.struct_field(measures, "unit"))
     numbers = found.values[~np.isnan(found.values)]
     one_unit = measures.null_count == 0 and len(units) == 1

@@ -92,7 +92,7 @@ def with_cases_merged(labels: Labels) -> Labels:
     letters = len(groups) > FEW_LETTERS and any(len(names[0]) == 1 for names in twins)
     if not twins or odd or letters:
         return labels
-    rows = np.bincount(labels.codes + 1)[1:]
+    rows = labels.sizes()
     ranked = [
         sorted(group, key=lambda at: (-rows[at], labels.keys[at])) for group in groups.values()
     ]
@@ -123,7 +123,7 @@ def match(labels: Sequence[str], keys: Sequence[str]) -> list[int | None]:
         twins = theirs.get(loose(name), [])
         if found[index] is None and len(twins) == 1 and len(ours[loose(name)]) == 1:
             found[index] = exact[twins[0]]
-    # True answers a target of 0 and 1, but -1 beside 0 is a class of its own.
+    # True matches a target of 0 and 1, but -1 beside 0 is a class of its own.
     pair = known_pair(keys)
     polar = {name for name in own if name in POLARITY}
     # Beside other labels, a lone 1 is more likely the first of 1, 2 and 3.

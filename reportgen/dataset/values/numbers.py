@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 from reportgen.predictions import Floats
 from reportgen.sources.numerals import (
     COMMA,
-    GAPS,
     INFINITE,
     POINT,
+    is_gap,
     matching,
     proven_mark,
     undecorated,
 )
-from reportgen.sources.table import Column, Mask, distinct, is_number, is_text, mask
+from reportgen.sources.table import Column, Mask, distinct, is_number, is_text
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,8 @@ def checked(column: Column, found: Numbers) -> Numbers:
 def _respelt(column: Column, point_is_safe: bool) -> Numbers:
     """Bring each distinct spelling to the one that Arrow parses."""
     codes, spellings = distinct(column.values)
-    trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(spellings.cast(pa.string())))
-    gap = mask(pc.is_in(trimmed, pa.array(GAPS)))
-    texts = undecorated(trimmed)
+    spellings = spellings.cast(pa.string())
+    texts = undecorated(spellings)
     point, comma = matching(texts, POINT) | matching(texts, INFINITE), matching(texts, COMMA)
     either = point & comma & matching(texts, "[.,]")
     mark = proven_mark(point, comma) or (None if (point ^ comma).any() else column.style.decimal)
@@ -91,6 +90,6 @@ def _respelt(column: Column, point_is_safe: bool) -> Numbers:
     parsed = pc.if_else(point | comma, plain, "nan").cast(pa.float64())
     return Numbers(
         values=np.append(parsed.to_numpy(), np.nan)[codes],
-        strays=np.append(~(point | comma | gap), False)[codes],
+        strays=np.append(~(point | comma | is_gap(spellings)), False)[codes],
         decimal_commas=bool(with_comma.any()),
     )

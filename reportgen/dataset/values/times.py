@@ -32,7 +32,7 @@ def parse_window(last: str) -> timedelta:
 def read_times(column: Column, date_format: str | None, needs_dates: bool) -> Dates | Floats:
     """Dates, or the column's own numbers if they can stand for none."""
     has_origin = column.style.date_origin is not None
-    if (date_format is not None and not has_origin) or is_dated(column, date_format):
+    if (date_format is not None and not has_origin) or is_dated(column.values, date_format):
         return checked_dates(column, date_format)
     found = read_numbers(column)
     if found.strays.sum() > np.isfinite(found.values).sum():

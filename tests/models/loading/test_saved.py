@@ -190,8 +190,9 @@ def test_codes_that_a_model_knows_as_text_are_not_read_as_numbers(imputers, tmp_
     assert scores == pytest.approx(model.predict_proba(table)[:, 1])
 
 
-def test_classes_numbered_from_0_do_not_answer_labels_numbered_from_1():
+@pytest.mark.parametrize("present", [(1, 2, 3), (1, 3)])
+def test_classes_numbered_from_0_are_refused_for_labels_numbered_from_1(present):
     table = numbers(labels=(1, 2, 3))
     model = LogisticRegression().fit(table[COLUMNS], table.y - 1)
-    with pytest.raises(InputError, match='from 0 to 2, but "y" has a 3 and no 0'):
-        experiment(table, model)
+    with pytest.raises(InputError, match='off by one: "0", "1" and "2" against "1"'):
+        experiment(table[table.y.isin(present)], model)
