@@ -19,7 +19,7 @@ def expected_model(dataset: Dataset, settings: Settings, saved: dict[str, SavedM
     if model.estimator not in PRESETS:
         from sklearn.base import MetaEstimatorMixin
 
-        from reportgen.models.fitting.recipes import build
+        from reportgen.models.fitting.specs import build
 
         estimator = build(name, model, settings.trust)
         # A wrapper of other estimators may gain its methods only when it is fitted.

@@ -1,4 +1,4 @@
-"""Get every model's answers for the same test rows.
+"""Get every model's predictions for the same test rows.
 
 scikit-learn takes over a second to import, so it is loaded only when a model is fitted or opened.
 """

@@ -41,8 +41,6 @@ def import_class(name: str, path: str, trust: bool) -> Any:
     except ModuleNotFoundError as error:
         if error.name in LIBRARIES:
             fix = f"Install it with: pip install {error.name}"
-        elif path.startswith("sklearn."):
-            fix = _nearest_classifier(path).strip() or "Check the spelling."
         else:
             fix = "Check the spelling, and that it is installed or on PYTHONPATH."
         raise InputError(f'Model "{name}": there is no module "{error.name}". {fix}') from error
@@ -53,8 +51,6 @@ def import_class(name: str, path: str, trust: bool) -> Any:
     found = getattr(module, attribute, None)
     if not callable(found):
         hint = did_you_mean(attribute, dir(module))
-        if module_name.startswith("sklearn"):
-            hint = _nearest_classifier(path) or hint
         raise InputError(f'Model "{name}": {module_name} has no class "{attribute}".{hint}')
     if not trust and not _is_library_classifier(found):
         raise _needs_trust(name, path)
@@ -68,19 +64,6 @@ def _is_library_classifier(found: object) -> bool:
         return False
     # CatBoost does not build on scikit-learn's classes.
     return issubclass(found, ClassifierMixin) or found.__name__ == "CatBoostClassifier"
-
-
-def _nearest_classifier(path: str) -> str:
-    from difflib import get_close_matches
-
-    from sklearn.utils.discovery import all_estimators
-
-    paths = {
-        name.casefold(): f"{kind.__module__.partition('._')[0]}.{name}"
-        for name, kind in all_estimators("classifier")
-    }
-    nearest = get_close_matches(path.rpartition(".")[2].casefold(), paths, n=1)
-    return f' Did you mean "{paths[nearest[0]]}"?' if nearest else ""
 
 
 def _needs_trust(name: str, path: str) -> InputError:

@@ -85,6 +85,15 @@ class Frame:
 Inputs = Arrays | Frame
 
 
+@dataclass(frozen=True)
+class LabelledInputs:
+    """X, y and the sample weights of the whole table. Fits name their rows by position in it."""
+
+    table: Inputs
+    y_true: Codes
+    weight: Floats | None
+
+
 def as_arrays(features: pd.DataFrame) -> Arrays:
     """Dates become years since the column's first, a scale that any estimator can take."""
     kinds = features.dtypes

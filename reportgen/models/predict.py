@@ -1,4 +1,4 @@
-"""Ask a fitted model about rows, and put its answers in the dataset's terms."""
+"""Predict rows with a fitted model, in the dataset's class codes and order."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +28,7 @@ _PREDICT_THE_LIKELIEST = {
 
 @dataclass(frozen=True)
 class Fitted:
-    """A model that is ready to answer, whether it was fitted here or saved."""
+    """A model that is ready to predict, whether it was fitted here or saved."""
 
     estimator: Any
     classes: "pd.Index[Any]"
@@ -41,10 +41,11 @@ class Fitted:
 
 
 def predict(model: Fitted, table: Inputs, rows: Codes) -> Predictions:
-    """Answers for rows of the table, in batches so that no second copy of it is made."""
+    """Predictions for rows of the table, in batches so that no second copy of it is made."""
     step = max(1, BATCH_CELLS // len(table.names))
     batches = [
-        answer(model, table.take(rows[start : start + step])) for start in range(0, len(rows), step)
+        predict_batch(model, table.take(rows[start : start + step]))
+        for start in range(0, len(rows), step)
     ]
     return joined(batches, rows)
 
@@ -60,22 +61,22 @@ def joined(parts: list[Predictions], rows: Codes) -> Predictions:
     )
 
 
-def answer(model: Fitted, batch: Inputs) -> Predictions:
-    """Answers for every row of a batch, which is overwritten."""
+def predict_batch(model: Fitted, batch: Inputs) -> Predictions:
+    """Predictions for every row of a batch, which is overwritten."""
     if isinstance(batch, Arrays):
         assert model.encoder is not None
         inputs = encode(model.encoder, batch)
     else:
         inputs = batch.inputs
-    named, raw, kind = _ask(model.estimator, inputs)
+    y_pred, raw, kind = _raw_outputs(model.estimator, inputs)
     scores = None
     if raw is not None:
         raw = _one_column_per_class(raw, kind, len(model.codes))
         scores = _in_dataset_order(raw, kind, model)
-    if named is None:
+    if y_pred is None:
         places = raw.argmax(axis=1)
     else:
-        places = model.classes.get_indexer(pd.Index(np.ravel(named)))
+        places = model.classes.get_indexer(pd.Index(np.ravel(y_pred)))
     if len(places) != len(batch) or (places < 0).any():
         raise ValueError("predict must give one of the model's classes for each row")
     labels = model.codes.astype(np.int16)[places]
@@ -96,21 +97,21 @@ def final_step(estimator: Any) -> Any:
     return estimator
 
 
-def _ask(estimator: Any, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
+def _raw_outputs(estimator: Any, inputs: Any) -> tuple[Any, Any, ScoreKind | None]:
     """Labels, or None where the highest score decides; scores, if any; and their kind."""
     if isinstance(estimator, OnnxClassifier):
         return estimator.run(inputs)
     last = final_step(estimator)
     implied = (library_of(last), type(last).__name__) in _PREDICT_THE_LIKELIEST
-    named = None if implied else estimator.predict(inputs)
+    y_pred = None if implied else estimator.predict(inputs)
     if hasattr(estimator, "predict_proba"):
-        return named, estimator.predict_proba(inputs), "probability"
+        return y_pred, estimator.predict_proba(inputs), "probability"
     # One-versus-one margins belong to pairs of classes, and rank no single class.
     best = final_step(getattr(last, "best_estimator_", last))
     paired = getattr(best, "decision_function_shape", None) == "ovo" and len(best.classes_) > 2
     if hasattr(estimator, "decision_function") and not paired:
-        return named, estimator.decision_function(inputs), "higher"
-    return named, None, None
+        return y_pred, estimator.decision_function(inputs), "higher"
+    return y_pred, None, None
 
 
 def _one_column_per_class(raw: Any, kind: ScoreKind | None, classes: int) -> Floats:

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from reportgen.models import workers
+from reportgen.models.fitting import workers
 from tests.models.experiments import COLUMNS, experiment, numbers, output, path
 
 
 def test_given_scores_are_judged_on_all_rows_without_loading_scikit_learn():
     script = """
 import sys
-from tests.models.experiments import numbers, trial
-result = trial(numbers(), scores=["a"])
+from tests.models.experiments import experiment, numbers
+result = experiment(numbers(), scores=["a"])
 assert (result.split.method, result.split.test.class_rows) == ("none", (150, 150))
 assert not {"sklearn", "joblib", "scipy"} & set(sys.modules)
 """
@@ -92,8 +92,6 @@ def test_a_model_that_cannot_be_sent_to_workers_is_fitted_here():
 
 
 def test_workers_start_only_where_they_pay():
-    assert (
-        workers.choose_workers(8, tasks=10, seconds=0.1, table_bytes=1, threads=True).workers == 1
-    )
-    assert workers.choose_workers(8, tasks=10, seconds=2, table_bytes=1, threads=False).workers == 1
-    assert workers.choose_workers(8, tasks=3, seconds=60, table_bytes=1, threads=False).workers == 3
+    assert workers.choose_workers(8, tasks=10, seconds=0.1, table_bytes=1, threads=True) == 1
+    assert workers.choose_workers(8, tasks=10, seconds=2, table_bytes=1, threads=False) == 1
+    assert workers.choose_workers(8, tasks=3, seconds=60, table_bytes=1, threads=False) == 3

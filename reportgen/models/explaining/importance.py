@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.models.inputs import Inputs, Swaps
-from reportgen.models.predict import BATCH_CELLS, Fitted, answer, predict
+from reportgen.models.inputs import Inputs, LabelledInputs, Swaps
+from reportgen.models.predict import BATCH_CELLS, Fitted, predict, predict_batch
 from reportgen.models.problems import caught_warnings
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.model import Features, Importance
@@ -24,28 +24,14 @@ class _RefusedError(Exception):
     """Shuffling makes rows that no table holds, and a model may fail on them."""
 
 
+# The model has already given its warnings, on these rows.
+@caught_warnings()
 def permutation_importance(
-    table: Inputs, model: Fitted, test: Predictions, y_true: Codes, weight: Floats | None, seed: int
+    data: LabelledInputs, model: Fitted, test: Predictions, seed: int
 ) -> Features:
     """How far skill falls when each column is shuffled, or the reason that it is unknown."""
-    empty = Features(metric="balanced_accuracy" if test.scores is None else "roc_auc")
-    # The model has already given its warnings, on these rows.
-    with caught_warnings():
-        try:
-            return _measured(empty, table, model, test, y_true, weight, seed)
-        except _RefusedError:
-            return empty.model_copy(update={"importance_reason": _REFUSED})
-
-
-def _measured(
-    empty: Features,
-    table: Inputs,
-    model: Fitted,
-    test: Predictions,
-    y_true: Codes,
-    weight: Floats | None,
-    seed: int,
-) -> Features:
+    table, y_true = data.table, data.y_true
+    metric = "balanced_accuracy" if test.scores is None else "roc_auc"
     rng = np.random.default_rng(seed)
     shuffled_columns = min(len(table.names), MOST_COLUMNS)
     repeats = 5 if shuffled_columns * model.class_count <= 60 else 3
@@ -53,19 +39,20 @@ def _measured(
     predictions = min(np.clip(5 * len(table), 20_000, 200_000), _CELLS // len(table.names))
     size = int(np.clip(predictions // (shuffled_columns * repeats), _LEAST_ROWS, _MOST_ROWS))
     rows, sample_weight = _sample(test.rows, y_true, size, rng)
-    if weight is not None:
-        sample_weight = sample_weight * weight[rows]
+    if data.weight is not None:
+        sample_weight = sample_weight * data.weight[rows]
 
     intact = skill(y_true[rows], sample_weight, predict(model, table, rows))
     if intact is None:
-        return empty.model_copy(update={"importance_reason": _ONE_CLASS})
-    columns = _most_influential(table, model, rows, rng)
-    orders = [rng.permutation(rows) for _ in range(repeats)]
-    swaps = [(column, order) for column in columns for order in orders]
-    skills = [
-        skill(y_true[rows], sample_weight, answers)
-        for answers in _answer_swaps(table, model, rows, swaps)
-    ]
+        return Features(metric=metric, importance_reason=_ONE_CLASS)
+    try:
+        columns = _most_influential(table, model, rows, rng)
+        orders = [rng.permutation(rows) for _ in range(repeats)]
+        swaps = [(column, order) for column in columns for order in orders]
+        permuted = _predict_swaps(table, model, rows, swaps)
+        skills = [skill(y_true[rows], sample_weight, each) for each in permuted]
+    except _RefusedError:
+        return Features(metric=metric, importance_reason=_REFUSED)
     drops = intact - np.array(skills, dtype=np.float64).reshape(len(columns), repeats)
     names = table.names
     importance = [
@@ -73,7 +60,7 @@ def _measured(
         for column, drop in zip(columns, drops, strict=True)
     ]
     return Features(
-        metric=empty.metric,
+        metric=metric,
         importance=tuple(sorted(importance, key=lambda entry: -entry.mean)),
         importance_rows=len(rows),
         importance_repeats=repeats,
@@ -100,7 +87,7 @@ def _sample(
 def _most_influential(
     table: Inputs, model: Fitted, rows: Codes, rng: np.random.Generator
 ) -> list[int]:
-    """Of a wide table, the columns whose shuffling moves the answers most on a few rows.
+    """Of a wide table, the columns whose shuffling moves the predictions most on a few rows.
 
     The labels play no part, so the choice does not flatter the importance measured after it.
     """
@@ -111,7 +98,7 @@ def _most_influential(
     intact = predict(model, table, few)
     donors = rng.choice(rows, len(few), replace=False)
     swaps = [(column, donors) for column in range(width)]
-    moves = [_distance(intact, answers) for answers in _answer_swaps(table, model, few, swaps)]
+    moves = [_distance(intact, each) for each in _predict_swaps(table, model, few, swaps)]
     return sorted(np.argsort(np.negative(moves), kind="stable")[:MOST_COLUMNS].tolist())
 
 
@@ -121,14 +108,16 @@ def _distance(one: Predictions, other: Predictions) -> float:
     return float(np.mean(one.labels != other.labels))
 
 
-def _answer_swaps(table: Inputs, model: Fitted, rows: Codes, swaps: Swaps) -> Iterator[Predictions]:
+def _predict_swaps(
+    table: Inputs, model: Fitted, rows: Codes, swaps: Swaps
+) -> Iterator[Predictions]:
     """Many swaps go into one call, because a call to a forest costs much whatever its size."""
     step = max(1, BATCH_CELLS // (len(rows) * max(len(table.names), model.class_count)))
     for start in range(0, len(swaps), step):
         batch = swaps[start : start + step]
         shuffled = table.swapped(rows, batch)
         try:
-            stacked = answer(model, shuffled)
+            stacked = predict_batch(model, shuffled)
         except Exception as error:
             raise _RefusedError from error
         for places in stacked.rows.reshape(len(batch), len(rows)):

@@ -5,8 +5,9 @@ import pandas as pd
 
 from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
-from reportgen.models.fitting.fit import Examples, HoldoutFit, fit_holdout
-from reportgen.models.fitting.recipes import Recipe
+from reportgen.models.fitting.fit import HoldoutFit, fit_holdout
+from reportgen.models.fitting.specs import ModelSpec
+from reportgen.models.inputs import LabelledInputs
 from reportgen.models.splitting.describe import skill_of
 from reportgen.predictions import Codes
 from reportgen.results.model import LearningPoint
@@ -27,17 +28,17 @@ def nested_samples(dataset: Dataset, train: Codes, seed: int) -> list[Codes]:
     return [rows for size, rows in by_size.items() if size < len(train)]
 
 
-def fit_point(examples: Examples, recipe: Recipe, train: Codes, test: Codes) -> LearningPoint:
+def fit_point(data: LabelledInputs, spec: ModelSpec, train: Codes, test: Codes) -> LearningPoint:
     try:
-        return point_of(examples, fit_holdout(examples, recipe, train, test))
+        return point_of(data, fit_holdout(data, spec, train, test))
     except InputError:
         # The fit on all training rows worked, so these are too few for this estimator.
         return LearningPoint(rows=len(train), train=None, test=None)
 
 
-def point_of(examples: Examples, fit: HoldoutFit) -> LearningPoint:
+def point_of(data: LabelledInputs, fit: HoldoutFit) -> LearningPoint:
     return LearningPoint(
         rows=len(fit.train.rows),
-        train=skill_of(examples.y_true, examples.weight, fit.train),
-        test=skill_of(examples.y_true, examples.weight, fit.test),
+        train=skill_of(data.y_true, data.weight, fit.train),
+        test=skill_of(data.y_true, data.weight, fit.test),
     )

@@ -27,7 +27,7 @@ SECRET = r"(?i:\w*(?:password|secret|token|credentials?|(?:api|access|secret|pri
 
 # Per library: a parameter, its value here, and the other names that the user may have set it by.
 # One thread per fit keeps the metrics the same on any machine; the fits run side by side instead.
-_HOUSE_RULES: dict[str, list[tuple[str, object, tuple[str, ...]]]] = {
+_LIBRARY_DEFAULTS: dict[str, list[tuple[str, object, tuple[str, ...]]]] = {
     "lightgbm": [
         ("verbose", -1, ("verbosity",)),
         ("n_jobs", 1, ("num_threads", "num_thread", "nthread", "nthreads")),
@@ -59,16 +59,6 @@ def construct(name: str, kind: Any, params: dict[str, Any]) -> Any:
         raise InputError(
             f'Model "{name}" could not be built: {gist(error)} Check its params.'
         ) from error
-
-
-def check_values(name: str, estimator: Any) -> None:
-    """Run now the checks that scikit-learn would otherwise keep for the first fit."""
-    for part in trained_parts(estimator):
-        if library_of(part) == "sklearn" and hasattr(part, "_parameter_constraints"):
-            try:
-                part._validate_params()
-            except (TypeError, ValueError) as error:
-                raise InputError(f'Model "{name}": {gist(error)} Correct it in params.') from error
 
 
 def refuse_unused(name: str, caught: Sequence[Warning]) -> None:
@@ -108,9 +98,9 @@ def _searched_params(estimator: Any) -> Iterator[tuple[str, Any]]:
         grids = getattr(part, "param_grid", None) or getattr(part, "param_distributions", [])
         for grid in [grids] if isinstance(grids, dict) else grids:
             for key, values in grid.items():
-                outputs = values if isinstance(values, Iterable) else [values]
+                candidates = values if isinstance(values, Iterable) else [values]
                 name = key.rpartition("__")[2]
-                yield from ((name, value) for value in outputs if value is not None)
+                yield from ((name, value) for value in candidates if value is not None)
 
 
 def _is_estimator(value: object) -> bool:
@@ -139,11 +129,11 @@ def set_seed(estimator: Any, seed: int) -> None:
             splitter.random_state = seed
 
 
-def set_house_rules(estimator: Any) -> None:
-    """Unless the user says otherwise: no chatter, no side files and one thread."""
+def set_library_defaults(estimator: Any) -> None:
+    """Unless the user says otherwise: no logging, no side files and one thread."""
     for part in trained_parts(estimator):
         params = all_params(part, deep=False)
-        for key, value, aliases in _HOUSE_RULES.get(library_of(part), []):
+        for key, value, aliases in _LIBRARY_DEFAULTS.get(library_of(part), []):
             if all(params.get(alias) is None for alias in (key, *aliases)):
                 part.set_params(**{key: value})
 
@@ -200,9 +190,8 @@ def describe_params(estimator: Any) -> dict[str, str]:
     defaults = {
         key: parameter.default
         for kind in reversed(type(estimator).__mro__)
-        for key, parameter in inspect.signature(
-            vars(kind).get("__init__", _bare)
-        ).parameters.items()
+        if "__init__" in vars(kind)
+        for key, parameter in inspect.signature(vars(kind)["__init__"]).parameters.items()
     }
     return {
         key: _shown(key, value)
@@ -217,10 +206,6 @@ def _shown(key: str, value: object) -> str:
         return WITHHELD
     text = value if isinstance(value, str) else repr(value)
     return shareable(re.sub(rf"""\b({SECRET}'?(?:=|: ))(['"]).*?\2""", rf"\1{WITHHELD}", text))
-
-
-def _bare() -> None:
-    """Stands for the constructor of a class that defines none."""
 
 
 def _known_names(kind: Any) -> set[str] | None:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
 from functools import cache
 from pickle import PicklingError
 from typing import Any
@@ -24,32 +23,22 @@ _COPIES_BUDGET = 1_000_000_000
 """Bytes. Each worker holds its own training rows."""
 
 
-@dataclass(frozen=True)
-class Workers:
-    workers: int = 1
-    threads: bool = False
-    """Whether the tasks can share a process."""
-
-
-SERIAL = Workers()
-
-
 def choose_workers(
     jobs: int | None, tasks: int, seconds: float, table_bytes: int, threads: bool
-) -> Workers:
-    """The crew for tasks that would take about `seconds` one after another."""
+) -> int:
+    """How many workers to start for tasks that would take about `seconds` one after another."""
     if seconds < (_WORTH_THREADS if threads else _WORTH_PROCESSES):
-        return SERIAL
+        return 1
     if jobs is None:
         jobs = min(cpu_count(), max(2, _COPIES_BUDGET // max(1, table_bytes)))
-    return Workers(max(1, min(jobs, tasks)), threads)
+    return max(1, min(jobs, tasks))
 
 
-def run_tasks(tasks: Sequence[Task], workers: Workers = SERIAL) -> Iterator[Any]:
-    """Each task's result, in order."""
+def run_tasks(tasks: Sequence[Task], workers: int = 1, threads: bool = False) -> Iterator[Any]:
+    """Each task's result, in order. `threads` says that the tasks can share a process."""
     parallel = Parallel(
-        n_jobs=workers.workers,
-        prefer="threads" if workers.threads else "processes",
+        n_jobs=workers,
+        prefer="threads" if threads else "processes",
         return_as="generator",
         batch_size=1,
     )
@@ -61,7 +50,7 @@ def run_tasks(tasks: Sequence[Task], workers: Workers = SERIAL) -> Iterator[Any]
                 done += 1
                 yield result
     except PicklingError:
-        if workers == SERIAL:
+        if workers == 1:
             raise
         # An estimator that holds a lock or a connection cannot travel, but can be fitted here.
         yield from run_tasks(tasks[done:])

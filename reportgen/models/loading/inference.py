@@ -1,4 +1,4 @@
-"""Get a saved model's answers. It is judged as it is, and never refitted."""
+"""Get a saved model's predictions. It is judged as it is, and never refitted."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from reportgen.errors import InputError, listed
 from reportgen.models.explaining.coefficients import with_coefficients
 from reportgen.models.explaining.importance import permutation_importance
 from reportgen.models.import_paths import library_of
-from reportgen.models.inputs import Frame
+from reportgen.models.inputs import Frame, LabelledInputs
 from reportgen.models.loading.onnx_model import OnnxClassifier, with_scores_understood
 from reportgen.models.loading.saved import SavedModel
 from reportgen.models.predict import Fitted, predict
@@ -32,7 +32,6 @@ def predict_saved(
     frame = _with_categories(dataset.saved_features[name], saved)
     table = Frame(frame, by_name=saved.inputs.features is not None)
     _check_width(saved, table)
-    _check_numbering(saved, dataset)
     model = Fitted(
         estimator=saved.estimator,
         classes=pd.Index(list(saved.estimator.classes_)),
@@ -52,12 +51,12 @@ def predict_saved(
         raise InputError(f'Model "{name}" could not predict: {gist(error)} {fix}') from error
     features = None
     if is_audited:
-        y_true, weight = dataset.y_true, dataset.weight
-        features = permutation_importance(table, model, on_test, y_true, weight, seed)
+        data = LabelledInputs(table, dataset.y_true, dataset.weight)
+        features = permutation_importance(data, model, on_test, seed)
         features = with_coefficients(features, model, table, table.frame, dataset.entity)
     # LightGBM makes up names for a bare array's columns, and then warns that they are missing.
-    heard = (w for w in caught if table.by_name or "valid feature names" not in str(w))
-    problems = merge_problems([*saved.info.problems, *as_problems(heard)])
+    relevant = (w for w in caught if table.by_name or "valid feature names" not in str(w))
+    problems = merge_problems([*saved.info.problems, *as_problems(relevant)])
     info = saved.info.model_copy(update={"score_kind": on_test.kind, "problems": problems})
     return ModelOutput(info, on_test, on_train, features=features)
 
@@ -88,16 +87,4 @@ def _check_width(saved: SavedModel, table: Frame) -> None:
             f'Model "{saved.info.name}" takes {expected:,} columns and does not know their names, '
             f"and the table offers {len(table.names):,}: {listed(table.names)}. "
             "Name its columns with --feature, in the order that it was trained on."
-        )
-
-
-def _check_numbering(saved: SavedModel, dataset: Dataset) -> None:
-    """Networks and XGBoost number the classes from 0, whatever the table calls them."""
-    count = len(saved.inputs.classes)
-    from_zero = saved.inputs.classes == tuple(map(str, range(count)))
-    present = {entry.label for entry in dataset.summary.classes if entry.rows}
-    if from_zero and "0" not in present and str(count) in present:
-        raise InputError(
-            f'Model "{saved.info.name}" numbers its classes from 0 to {count - 1}, but '
-            f'"{dataset.summary.target}" has a {count} and no 0. Use the same labels in both.'
         )

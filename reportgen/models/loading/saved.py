@@ -43,7 +43,7 @@ def open_saved(settings: Settings) -> dict[str, SavedModel]:
         if model.file is not None:
             saved[name] = _open_file(name, model.file, settings)
         elif model.instance is not None and _is_fitted(model.instance):
-            saved[name] = _adopt(model.instance, ModelInfo(name=name, origin="saved"))
+            saved[name] = _as_saved_model(model.instance, ModelInfo(name=name, origin="saved"))
     return saved
 
 
@@ -84,7 +84,8 @@ def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
         problems = (FitProblem(kind="version", message=clash), *problems)
     source = file_source(path, "model", settings.root)
     check_unchanged(path, before, source.name)
-    return _adopt(estimator, ModelInfo(name=name, origin="saved", file=source, problems=problems))
+    info = ModelInfo(name=name, origin="saved", file=source, problems=problems)
+    return _as_saved_model(estimator, info)
 
 
 def _load(path: Path, trust: bool) -> Any:
@@ -144,7 +145,7 @@ def _is_fitted(estimator: Any) -> bool:
     return bool(_classes(estimator)) or not hasattr(estimator, "fit")
 
 
-def _adopt(estimator: Any, info: ModelInfo) -> SavedModel:
+def _as_saved_model(estimator: Any, info: ModelInfo) -> SavedModel:
     is_onnx = isinstance(estimator, OnnxClassifier)
     classes = _classes(estimator)
     if len(classes) < 2 or not (is_onnx or hasattr(estimator, "predict")):

@@ -58,7 +58,7 @@ def _at_random(dataset: Dataset, rows: Codes, settings: Settings) -> Holdout:
     unit, strata = stratify(dataset, rows)
     grouped = dataset.entity is not None
     sizes = np.bincount(strata)
-    # An entity that is alone in its stratum could not be dealt to both sides.
+    # An entity that is alone in its stratum could not be split between both sides.
     strata = np.where(sizes[strata] < 2, sizes.argmax(), strata)
     tested = math.ceil(len(strata) * settings.test_size)
     smaller, needed = min(tested, len(strata) - tested), np.count_nonzero(np.bincount(strata))

@@ -17,19 +17,17 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from reportgen.errors import InputError
-from tests.models.experiments import COLUMNS, LOGISTIC, numbers, output, path, raw
+from tests.models.experiments import COLUMNS, numbers, output, path, raw
 
 
 @pytest.mark.parametrize(
     ("model", "message"),
     [
         ("forrest", 'Did you mean "forest"'),
-        ("sklearn.linear_model.LogisticRegresion", f'Did you mean "{LOGISTIC}"'),
-        ("sklearn.svn.SVC", 'Did you mean "sklearn.svm.SVC"'),
+        ("sklearn.linear_model.LogisticRegresion", 'Did you mean "LogisticRegression"'),
+        ("sklearn.svn.SVC", 'no module "sklearn.svn"'),
         (path(multi_class="ovr", max_itr=1), 'no parameter "m'),
         (path(max_itr=5), 'Did you mean "max_iter"'),
-        (path("forest", n_estimators=0), "n_estimators"),
-        (path(solver="newton"), "Correct it in params"),
         (path("lightgbm.LGBMClassifier", num_leafs=4), 'Did you mean "num_lea'),
         (path(class_weight={"2": 5}), 'names the class "2"'),
         ("sklearn.ensemble.VotingClassifier", "could not be built"),
@@ -42,6 +40,11 @@ def test_a_bad_model_is_refused_before_any_fit(model, message):
     with pytest.raises(InputError, match=message):
         output(numbers(), model, progress=lambda *step: steps.append(step))
     assert not steps
+
+
+def test_a_bad_value_is_named_by_the_first_fit():
+    with pytest.raises(InputError, match="failed in the hold-out fit: The 'n_estimators' param"):
+        output(numbers(), path("forest", n_estimators=0))
 
 
 @pytest.mark.parametrize(

@@ -44,11 +44,11 @@ _DENSE_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ModelSpec:
     info: ModelInfo
     estimator: Any
     """Never fitted itself: every fit takes a clone."""
-    plan: Encoding | None
+    encoding: Encoding | None
     """None for an estimator that takes the DataFrame."""
     ranks: Codes
     """The order in which the estimator meets the classes."""
@@ -63,20 +63,19 @@ class Recipe:
         return self.info.preset is not None and self.info.params.get("solver") != "liblinear"
 
 
-def make_recipe(
+def make_spec(
     name: str, model: ModelSettings, settings: Settings, table: Arrays, labels: Sequence[str]
-) -> Recipe:
+) -> ModelSpec:
     preset = model.estimator if model.estimator in _PRESETS else None
     estimator = build(name, model, settings.trust)
     params.set_seed(estimator, settings.seed)
-    params.check_values(name, estimator)
     described = params.describe_params(estimator)
-    params.set_house_rules(estimator)
+    params.set_library_defaults(estimator)
 
-    plan = None
+    encoding = None
     if not takes_frame(estimator):
         check_monotone(name, estimator, table)
-        plan = _plan(estimator, preset, table)
+        encoding = _choose_encoding(estimator, preset, table)
     weight_argument = _weight_argument(estimator)
     if settings.weight is not None and weight_argument is None:
         raise InputError(
@@ -90,7 +89,7 @@ def make_recipe(
         estimator=type(estimator).__name__,
         preset=preset,
         params=described,
-        preprocessing=() if plan is None else describe_encoding(plan, table),
+        preprocessing=() if encoding is None else describe_encoding(encoding, table),
     )
     ranks = sorted_ranks(labels)
     # XGBoost takes only 0, 1, 2 and so on.
@@ -98,10 +97,10 @@ def make_recipe(
     if ranks.tolist() == [1, 0] and params.concerns_class_one(estimator):
         params.check_renumbering(name, estimator, positive=labels[1])
         ranks, numbered = np.arange(2), True
-    return Recipe(
+    return ModelSpec(
         info=info,
         estimator=estimator,
-        plan=plan,
+        encoding=encoding,
         ranks=ranks,
         own_labels=None if model.instance is None or numbered else typed_labels(labels),
         by_class=params.params_by_class(name, estimator, labels),
@@ -146,7 +145,7 @@ def _tags(estimator: Any) -> Any:
         return None
 
 
-def _plan(estimator: Any, preset: str | None, table: Arrays) -> Encoding:
+def _choose_encoding(estimator: Any, preset: str | None, table: Arrays) -> Encoding:
     references = column_references(estimator)
     in_place = bool(references)
     # Names go along only where they are used, since boosting libraries refuse some characters.
