@@ -51,7 +51,7 @@ class FeatureCondition:
         if self.value % 1 == 0 and holds_serial_number(spell(self.value)):
             return True
         entity = None if dataset.entity is None else dataset.entity[rows]
-        return numbers_entities(values(dataset.features, name, rows)[0], entity)
+        return numbers_entities(values(dataset.features, name, rows), entity)
 
     def words(self, dataset: Dataset, private: bool) -> str:
         """The condition without the feature's name."""

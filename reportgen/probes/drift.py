@@ -67,7 +67,7 @@ def probe_drift(
     for feature in dataset.summary.features:
         # Later rows have later dates, which is no news.
         if feature.kind != "date":
-            columns = [values(dataset.features, feature.name, rows)[0] for rows in drawn]
+            columns = [values(dataset.features, feature.name, rows) for rows in drawn]
             shift = category_shift if feature.kind == "category" else number_shift
             tested.append((feature.name, "feature", shift(*filled(columns))))
     if scored[0] is not None and scored[1] is not None:

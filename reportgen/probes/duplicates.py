@@ -33,56 +33,54 @@ def probe_duplicates(
         return None
     count = np.ones(len(test)) if dataset.count is None else dataset.count[test]
     total = float(count.sum())
-    twin = _twins(features, train, test, None)
-    matched = twin >= 0
+    copy = _find_copies(features, train, test, None)
+    matched = copy >= 0
     rows = float(count @ matched)
     if rows == 0:
         return Duplicates(rows=0, share=0, by_chance=0)
 
-    conflicts = float(count @ (matched & (y_true[twin] != y_true[test])))
+    conflicts = float(count @ (matched & (y_true[copy] != y_true[test])))
     by_chance = total * (conflicts + 2 * math.sqrt(conflicts)) / max(error_rate * total, 1)
     if by_chance < rows:
-        shuffled = _twins(features, train, test, np.random.default_rng(seed)) >= 0
+        shuffled = _find_copies(features, train, test, np.random.default_rng(seed)) >= 0
         by_chance = max(by_chance, float(count @ shuffled))
     if by_chance < rows:
         places, _ = draw(int(matched.sum()), count[matched], MOST_MATCHES, seed)
-        by_chance = max(by_chance, rows * _crowded(features, train, test[matched][places]))
+        by_chance = max(by_chance, rows * _near_share(features, train, test[matched][places]))
     return Duplicates(rows=round(rows), share=rows / total, by_chance=min(rows, by_chance) / total)
 
 
-def _twins(
+def _find_copies(
     features: pd.DataFrame, train: Codes, test: Codes, shuffle: np.random.Generator | None
 ) -> Codes:
     """For each test row, a training row with the same features, or -1."""
-    alive = np.concatenate([train, test])
-    places = np.arange(len(alive))
-    keys: Keys = np.zeros(len(alive), dtype=np.uint64)
+    left = np.concatenate([train, test])
+    places = np.arange(len(left))
+    keys: Keys = np.zeros(len(left), dtype=np.uint64)
     for done, name in enumerate(features.columns, start=1):
-        rows = (
-            alive if shuffle is None else shuffle.choice(len(features), len(alive), replace=False)
-        )
-        keys += _hashed(values(features, name, rows)[0], done)
-        # Rows with no twin so far never gain one, and a few columns rule out nearly all.
+        rows = left if shuffle is None else shuffle.choice(len(features), len(left), replace=False)
+        keys += _hashed(values(features, name, rows), done)
+        # Rows with no copy so far never gain one, and a few columns rule out nearly all.
         if done & (done - 1) == 0 and done > 1:
             kept = pd.Index(keys).duplicated(keep=False)
-            alive, places, keys = alive[kept], places[kept], keys[kept]
-            if not len(alive):
+            left, places, keys = left[kept], places[kept], keys[kept]
+            if not len(left):
                 break
     trained = places < len(train)
     known, first = np.unique(keys[trained], return_index=True)
     found = pd.Index(known).get_indexer(pd.Index(keys[~trained]))
-    twin = np.full(len(test), -1)
-    twin[places[~trained][found >= 0] - len(train)] = alive[trained][first[found[found >= 0]]]
-    return twin
+    copy = np.full(len(test), -1)
+    copy[places[~trained][found >= 0] - len(train)] = left[trained][first[found[found >= 0]]]
+    return copy
 
 
-def _crowded(features: pd.DataFrame, train: Codes, matches: Codes) -> float:
+def _near_share(features: pd.DataFrame, train: Codes, matches: Codes) -> float:
     """The share of `matches` from which a change in one column leads to other training rows."""
     rows = np.concatenate([matches, train])
 
     def columns() -> Iterator[Keys]:
         for place, name in enumerate(features.columns, start=1):
-            yield _hashed(values(features, name, rows)[0], place)
+            yield _hashed(values(features, name, rows), place)
 
     def sharing(keys: Keys) -> Codes:
         """For each match, the number of training rows with its key."""

@@ -35,18 +35,17 @@ def probe_leakage(dataset: Dataset, seed: int) -> Leakage | None:
     y_true = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     half = halves(rows, dataset.entity, seed)
 
-    lone = [
-        LoneFeature(
-            feature=name, roc_auc=_alone(*values(dataset.features, name, rows), y_true, half)
-        )
-        for name in dataset.features.columns
-    ]
+    lone = []
+    for feature in dataset.summary.features:
+        column = values(dataset.features, feature.name, rows)
+        roc_auc = _univariate_auc(column, feature.kind == "category", y_true, half)
+        lone.append(LoneFeature(feature=feature.name, roc_auc=roc_auc))
     lone.sort(key=lambda each: -each.roc_auc)
     sampled = len(rows) < sum(size for size in sizes if size >= LEAST_OF_A_CLASS)
     return Leakage(rows=len(rows), sampled=sampled, strongest=tuple(lone[:KEPT]))
 
 
-def _alone(column: Floats, categorical: bool, y_true: Codes, half: Codes) -> float:
+def _univariate_auc(column: Floats, categorical: bool, y_true: Codes, half: Codes) -> float:
     """The better AUC of the value as a score and of class rates per bin, learnt on other rows."""
     classes = int(y_true.max()) + 1
     distinct, bins = np.unique(column, return_inverse=True)

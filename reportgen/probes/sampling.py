@@ -36,16 +36,13 @@ def halves(rows: Codes, entity: Codes | None, seed: int) -> Codes:
     return np.random.default_rng(seed).permutation(int(units.max()) + 1)[units] % 2
 
 
-def values(features: pd.DataFrame, name: str, rows: Codes) -> tuple[Floats, bool]:
-    """A column's values at some rows, and whether they are category codes.
-
-    Dates become days since 1970, and a gap is NaN.
-    """
+def values(features: pd.DataFrame, name: str, rows: Codes) -> Floats:
+    """A column at some rows: categories as codes, dates as days since 1970, and gaps as NaN."""
     column = features[name].take(rows)
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy(dtype=float)
-        return np.where(codes < 0, np.nan, codes), True
+        return np.where(codes < 0, np.nan, codes)
     if column.dtype.kind == "M":
         days = column.to_numpy(dtype="datetime64[us]") - np.datetime64(0, "us")
-        return days / np.timedelta64(1, "D"), False
-    return column.to_numpy(dtype=float), False
+        return np.asarray(days / np.timedelta64(1, "D"))
+    return column.to_numpy(dtype=float)

@@ -46,7 +46,7 @@ def probe_segments(
     if min(len(search), len(confirm)) < LEAST_TEST_ROWS / 4:
         return None
 
-    columns = {f.name: values(dataset.features, f.name, test.rows)[0] for f in features}
+    columns = {f.name: values(dataset.features, f.name, test.rows) for f in features}
     excess = wrong - (0.0 if expected is None else expected)
     options = [conditions_on(f, columns[f.name][search]) for f in features]
     if not any(options):
