@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.documents.formats import FILE_OF_FORMAT
 from reportgen.results.audit import Results
-from reportgen.verify.outcome import Verification
+from reportgen.verify.outcome import Verification, from_differences
 from reportgen.wording.numbers import counted
 
 RELATIVE = 1e-6
@@ -39,10 +39,7 @@ def compare_results(stored: Results, fresh: Results) -> list[Verification]:
     # The models come first, because their metrics are the ones that a reader knows.
     for key in sorted(ours, key=lambda key: key != "models"):
         found[_SUBJECTS.get(key, FIGURES)] += differences(key, theirs[key], ours[key])
-    return [
-        Verification("differs" if details else "matches", subject, tuple(details))
-        for subject, details in found.items()
-    ]
+    return [from_differences(subject, details) for subject, details in found.items()]
 
 
 def differences(place: str, theirs: object, ours: object) -> Iterator[str]:
@@ -104,9 +101,7 @@ def compare_predictions(found: bytes, expected: bytes) -> Verification:
     pairs = enumerate(zip(theirs, ours, strict=False), start=1)
     if unequal := [number for number, pair in pairs if not _same_line(*pair)]:
         details.append(f"It differs on {counted(len(unequal), 'line')}, from line {unequal[0]:,}.")
-    return Verification(
-        "differs" if details else "matches", FILE_OF_FORMAT["predictions"], tuple(details)
-    )
+    return from_differences(FILE_OF_FORMAT["predictions"], details)
 
 
 def _same_line(found: bytes, expected: bytes) -> bool:

@@ -11,7 +11,7 @@ from reportgen.store.publish import format_of
 from reportgen.store.results_file import from_json
 from reportgen.verify.compare import first_change
 from reportgen.verify.libraries import other_libraries
-from reportgen.verify.outcome import Verification, blocked
+from reportgen.verify.outcome import Verification, blocked, from_differences
 from reportgen.verify.pdf import attached_results, pdf_differences
 from reportgen.verify.releases import check_metrics_file, left_to
 from reportgen.verify.report import PDF_FILE, Report
@@ -99,7 +99,7 @@ def _check(name: str, report: Report, made: Documents) -> Verification:
     libraries = _DRAWN_BY.get(format_of(name) or "", ())
     if details and (other := other_libraries(report.results, libraries)):
         return left_to(other, subject, details)
-    return Verification("differs" if details else "matches", subject, tuple(details))
+    return from_differences(subject, details)
 
 
 def _text_differences(found: bytes, expected: bytes) -> list[str]:
@@ -122,7 +122,7 @@ def _figures(checked: list[Verification], report: Report, made: Documents) -> li
         for name in made.files
         if format_of(name) == "svg" and name not in report.documents
     ]
-    return [Verification("differs" if details else "matches", f"{FIGURES_FOLDER}/", tuple(details))]
+    return [from_differences(f"{FIGURES_FOLDER}/", details)]
 
 
 def _attachment(report: Report) -> list[Verification]:

@@ -37,6 +37,12 @@ class Verification:
     """The unexpected error that blocked the check."""
 
 
+def from_differences(subject: str, differences: Iterable[str]) -> Verification:
+    """A match if there are none."""
+    details = tuple(differences)
+    return Verification("differs" if details else "matches", subject, details)
+
+
 def blocked(subject: str, error: Exception) -> Verification:
     """A library's own message is left out, as it may quote the data."""
     if isinstance(error, InputError):

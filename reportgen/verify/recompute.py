@@ -12,7 +12,7 @@ from reportgen.verify.context import judged_as
 from reportgen.verify.inputs import DATA, check_model_files, check_queries, check_table_files
 from reportgen.verify.libraries import other_libraries
 from reportgen.verify.locate import Places
-from reportgen.verify.outcome import Verification, blocked, conclusion
+from reportgen.verify.outcome import Verification, blocked, conclusion, from_differences
 from reportgen.verify.rebuild import departures, evasions, located_settings, runnable_settings
 from reportgen.verify.releases import check_verdict, compare_figures, left_to
 from reportgen.verify.report import Report
@@ -83,8 +83,7 @@ def _check_reasoning(stored: Results, release: str | None) -> list[Verification]
         outcomes = compare_results(stored, judged_as(stored, stored))
     except Exception as error:
         return [blocked(subject, error)]
-    details = tuple(detail for outcome in outcomes for detail in outcome.details)
-    return [Verification("differs" if details else "matches", subject, details)]
+    return [from_differences(subject, (detail for each in outcomes for detail in each.details))]
 
 
 def _on_settings(settings: Settings, audit: Settings | None) -> list[Verification]:

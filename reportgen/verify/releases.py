@@ -17,7 +17,7 @@ from reportgen.results.audit import Results
 from reportgen.results.performance import ModelResults
 from reportgen.stats.glossary import glossary
 from reportgen.verify.compare import FIGURES, differences
-from reportgen.verify.outcome import Verification
+from reportgen.verify.outcome import Verification, from_differences
 from reportgen.wording.numbers import counted
 
 _ESTIMATE = ("value", "low", "high", "n")
@@ -72,11 +72,8 @@ def check_verdict(stored: Results) -> Verification:
         if gate.text not in held:
             details.append(f'The gate "{gate.text}" is missing.')
         elif not gate.change:
-            theirs, due, place = (
-                held[gate.text],
-                judge_gate(requirement, stored),
-                f"gates[{gate.text}]",
-            )
+            theirs, due = held[gate.text], judge_gate(requirement, stored)
+            place = f"gates[{gate.text}]"
             details += differences(f"{place}.status", theirs.status, due.status)
             # This release may withhold a metric that the other printed.
             if due.figure.value is not None:
@@ -86,7 +83,7 @@ def check_verdict(stored: Results) -> Verification:
     if stored.verdict not in (("fail",) if "failed" in statuses else unfailed):
         details.append(f'The verdict "{stored.verdict}" does not follow from the gates.')
     subject = "The verdict, and all gates but change gates, against the report's own figures"
-    return Verification("differs" if details else "matches", subject, tuple(details))
+    return from_differences(subject, details)
 
 
 def check_metrics_file(stored: Results, content: bytes) -> Verification:

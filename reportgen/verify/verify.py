@@ -56,11 +56,8 @@ def _possible_causes(results: Results, outcomes: list[Verification]) -> list[Ver
     differing = [outcome.subject for outcome in outcomes if outcome.status == "differs"]
     if differing == [PDF_PAGES]:
         causes.append("Other fonts, or another version of Pango, can lay a PDF out differently.")
-    return (
-        [Verification("note", "Possible causes other than an edit", tuple(causes))]
-        if causes
-        else []
-    )
+    note = Verification("note", "Possible causes other than an edit", tuple(causes))
+    return [note] if causes else []
 
 
 def _beyond(report: Report) -> list[Verification]:
