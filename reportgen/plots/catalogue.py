@@ -55,7 +55,7 @@ def _has(path: str) -> Callable[[Results], object]:
 
 
 def _has_scores(results: Results) -> bool:
-    return scores.fit_an_axis(results.models[0])
+    return results.models[0].ranking is not None
 
 
 def _has_fold_curves(results: Results) -> bool:

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 _RATES = {"recall": "Recall", "specificity": "Specificity", "precision": "Precision"}
 _SCORES = {"probability": "Predicted probability", "lower": "Score (low means positive)"}
 _BETWEEN_BARS: Style = {"color": "white", "linewidth": 0.5}
-_LARGEST = 1e300
-"""matplotlib's own arithmetic overflows on an axis that nears the largest float."""
 
 
 def distribution(ax: Axes, results: Results) -> None:
@@ -63,15 +61,6 @@ def rates(ax: Axes, results: Results) -> None:
     set_y_scale(ax, "Rate", QUARTERS)
     _score_axis(ax, "Threshold", (at for curve in curves.values() for at in curve.x), model)
     legend(ax)
-
-
-def fit_an_axis(model: ModelResults) -> bool:
-    """Whether the model has scores, and they and its thresholds can be drawn."""
-    if not model.ranking:
-        return False
-    scores = [at for curve in model.ranking.rates.values() for at in curve.x]
-    scores += [*model.ranking.distribution.edges, *(mark.threshold or 0 for mark in marks(model))]
-    return max(map(abs, scores)) < _LARGEST
 
 
 def _score_axis(ax: Axes, label: str, scores: Iterable[float], model: ModelResults) -> None:

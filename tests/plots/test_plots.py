@@ -15,7 +15,6 @@ from tests.plots.cases import (
     estimate,
     model,
     multiclass,
-    rescaled,
     results,
     rivals,
     runs,
@@ -105,10 +104,6 @@ def test_a_class_without_rows_is_left_out_of_the_histogram():
     quiet = model()
     quiet["ranking"]["distribution"]["positives"] = [0] * 20
     assert legend(drawn(results(quiet), "distribution")) == ["Healthy"]
-
-
-def test_scores_near_the_largest_float_get_no_score_axis():
-    assert set(available(rescaled(1.7e308))) & SCORES == {"roc", "precision_recall", "gains"}
 
 
 def test_awkward_names_stay_literal():
