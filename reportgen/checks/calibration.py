@@ -1,93 +1,212 @@
-"""Two ways in which probabilities can be off: along the reliability plot, and for a class."""
+"""Whether the probabilities can be read as risks: their level, their slope and their curve."""
 
 import math
-from statistics import NormalDist
+from dataclasses import dataclass
 
-from reportgen.checks.check import LEVEL, Found, apart
+from reportgen.checks.check import (
+    ONE_CLASS,
+    Found,
+    Inconclusive,
+    NotRun,
+    Outcome,
+    apart,
+    check,
+    shown,
+)
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimate
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import Calibration
-from reportgen.stats.intervals import ENOUGH_OF_A_CLASS, Z, reach
-from reportgen.wording.numbers import expected_and_seen, significant
+from reportgen.stats.calibration import ratio_of_negatives
+from reportgen.stats.intervals import Z, reach
+from reportgen.stats.tolerance import LEVEL, Tolerance, Weighed, together
+from reportgen.wording.numbers import count, counted, number, percent, signed, significant
 
-CALIBRATION_MATTERS = 0.06
+RATIO = Tolerance(1, 0.8, 1.25, of_counts=True)
+SLOPE = Tolerance(1, 0.8, 1.25)
+CURVE_MATTERS = 0.06
+_NEEDS = f"a pass needs {RATIO.low} to {RATIO.high}"
 
 
-def off_by_bin(results: Results, calibration: Calibration) -> Found | None:
-    """By the reliability plot's mean error, less what the bins' size alone would give."""
-    model, bins = results.models[0], calibration.bins
-    if calibration.p_value is None or calibration.p_value >= LEVEL:
+@dataclass(frozen=True)
+class _Aspect:
+    """One way in which probabilities can be off."""
+
+    weighed: Weighed
+    estimate: str
+    """A clause for when it is open."""
+    message: str = ""
+    """Sentences for when it is found."""
+    evidence: tuple[tuple[str, float | None], ...] = ()
+
+
+@check("Can the probabilities be taken at face value?", "calibration")
+def miscalibration(results: Results) -> Outcome:
+    model = results.models[0]
+    if (calibration := model.calibration) is None:
+        return NotRun("the model gives no probabilities")
+    if max(results.test_shares) == 1:
+        return ONE_CLASS
+    curve, is_serious = _curve(results, calibration)
+    coefficients = [*_levels(results, model.in_use), *_slope(results, model.in_use, calibration)]
+    found = [each for each in coefficients if each.weighed.status == "found"]
+    if found or curve.weighed.status == "found":
+        is_serious = is_serious or bool(found)
+        # The curve's error says again what a level or a slope has said.
+        found = found[:1] + [each for each in found[1:] if each is coefficients[-1]] or [curve]
+        return Found(
+            "warning" if is_serious else "note",
+            f"The probabilities {'cannot be taken at face value' if is_serious else 'are somewhat off'}",
+            " ".join([*(each.message for each in found), *_only_in_the_sample(results)]),
+            _advice(results),
+            {key: at for each in found for key, at in each.evidence if at is not None},
+        )
+    unsettled = [each for each in (*coefficients, curve) if each.weighed.status != "passed"]
+    if not unsettled:
         return None
-    matters = CALIBRATION_MATTERS
+    named = [each for each in unsettled if each is not curve][-2:]
+    reason = f"{' and '.join(each.estimate for each in named)}; {_NEEDS}"
+    times = together(each.weighed for each in unsettled).times
+    return Inconclusive(reason if named else curve.estimate, times)
+
+
+def rarer_class(results: Results) -> int:
+    """Of two, at the prevalence in use. Ratios of observed to expected are judged for it."""
+    return int((results.prevalence_in_use or results.test_shares[1]) <= 0.5)
+
+
+def has_wrong_slope(results: Results) -> bool:
+    return SLOPE.weigh(results.models[0].in_use["calibration_slope"]).status == "found"
+
+
+def seen_and_expected(results: Results, estimates: Estimates, position: int, name: str) -> str:
+    """Such as '2,054 cases are "default", and the probabilities expect 1,496'."""
+    seen, expected = (estimates[key].value or 0.0 for key in ("observed_rate", "mean_probability"))
+    seen, expected = (seen, expected) if position else (1 - seen, 1 - expected)
+    if results.prevalence_in_use or "weight" in results.data.roles:
+        shares = apart(seen, expected)
+        return f'{shares[0]} of the cases are "{name}", and the probabilities expect {shares[1]}'
+    rows = estimates["mean_probability"].n or 0
+    cases = counted(round(seen * rows), "case is", "cases are")
+    return f'{cases} "{name}", and the probabilities expect {count(expected * rows)}'
+
+
+def _levels(results: Results, estimates: Estimates) -> list[_Aspect]:
+    """Observed over expected: of the rarer of two classes, or of each of several, worst last."""
+    classes = results.data.classes
     if results.data.is_binary:
-        matters = _matters(results.test_shares[1], model.test["observed_expected"])
+        position = rarer_class(results)
+        return [_level(results, estimates, position, classes[position].name, 1)]
+    held = [
+        (each.figures, named.name)
+        for each, named in zip(results.models[0].classes, classes, strict=True)
+        if each.rows
+    ]
+    held.sort(key=lambda each: -abs(_surplus(each[0])))
+    return [_level(results, own, 1, name, len(held)) for own, name in held]
+
+
+def _surplus(estimates: Estimates) -> float:
+    return (estimates["observed_rate"].value or 0.0) - (estimates["mean_probability"].value or 0.0)
+
+
+def _level(results: Results, estimates: Estimates, position: int, name: str, tests: int) -> _Aspect:
+    ratio = estimates["observed_expected"]
+    if not position:
+        ratio = ratio_of_negatives(ratio, estimates["mean_probability"].value or 0.0)
+    counts = seen_and_expected(results, estimates, position, name)
+    counts = f"At the expected prevalence, {counts}" if results.prevalence_in_use else counts
+    if ratio.value is None:
+        # The class has rows, so the ratio is undefined only if all its probabilities are 0.
+        return _Aspect(Weighed("found"), "", f"{counts}.")
+    size = shown(results, "observed_expected", ratio)
+    whose = "" if position and results.data.is_binary else f' for "{name}"'
+    return _Aspect(
+        RATIO.weigh(ratio, tests),
+        f"observed/expected{whose} is {size}",
+        f"{counts}: a ratio of {size}.",
+        (("observed_expected", ratio.value),),
+    )
+
+
+def _slope(results: Results, estimates: Estimates, calibration: Calibration) -> list[_Aspect]:
+    slope = estimates["calibration_slope"]
+    if slope.value is None:
+        # A single probability has a level and no slope.
+        is_flat = len(calibration.bins) == 1
+        return [] if is_flat else [_Aspect(Weighed("inconclusive"), "the slope is undefined")]
+    size = shown(results, "calibration_slope", slope)
+    meaning = "they are too extreme" if slope.value < 1 else "they are too cautious"
+    message = f"The calibration slope is {size} and should be 1: {meaning}."
+    inner = calibration.inner_slope
+    if inner and inner.value is not None and inner.value - slope.value > (1 - slope.value) / 3 > 0:
+        rows = counted(calibration.clipped_rows, "probability", "probabilities")
+        message += (
+            f" Much of that comes from {rows} of exactly 0 or 1. The slope of the other rows is "
+            f"{shown(results, 'calibration_slope', inner)}."
+        )
+    evidence = (("calibration_slope", slope.value),)
+    return [_Aspect(SLOPE.weigh(slope), f"the slope is {size}", message, evidence)]
+
+
+def _curve(results: Results, calibration: Calibration) -> tuple[_Aspect, bool]:
+    """By the bins' mean error, less what their size alone would give; and whether it is large."""
+    estimates, bins = results.models[0].in_use, calibration.bins
+    matters = CURVE_MATTERS
+    if results.data.is_binary:
+        # Where risks are small, so is any error in points: it then matters at half of the risk.
+        shares = [estimates[key].value or 0.0 for key in ("observed_rate", "mean_probability")]
+        matters = min(matters, min(shares) / 2, (1 - max(shares)) / 2)
     noise = sum(sum(reach(each.observed)[1:]) for each in bins) / len(bins) / (2 * Z)
     error = math.sqrt(max(0.0, calibration.error**2 - 2 / math.pi * noise**2))
-    if error < matters * 0.75:
-        return None
+    is_real = calibration.p_value is not None and calibration.p_value < LEVEL
+    weighed = Tolerance(0, high=matters).weigh(estimates["ece"])
+    if is_real and error >= matters * 0.75:
+        weighed = Weighed("found")
+    elif weighed.status == "found":
+        weighed = Weighed("inconclusive")
     worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
     given, seen = apart(worst.predicted, worst.observed.value or 0.0)
-    outcome = "right" if not results.data.is_binary else f'"{results.data.classes[1].name}"'
-    overall, ratio = "", model.test.get("observed_expected")
-    if (
-        results.data.is_binary
-        and ratio
-        and ratio.value
-        and not (ratio.low or 0) <= 1 <= (ratio.high or 1)
-    ):
-        expected, share = expected_and_seen(results.test_shares[1], ratio)
-        overall = f"They expect {expected} of the cases to be {outcome}, and {share} are. "
-    return _miscalibrated(
-        error - noise / math.sqrt(len(bins)) >= matters,
-        f"{overall}They are off by {significant(100 * calibration.error, 2)} percentage points "
-        f"on average. Of the cases given about {given}, {seen} were {outcome}.",
-        {"error": calibration.error, "p": calibration.p_value},
+    outcome = f'"{results.data.classes[1].name}"' if results.data.is_binary else "right"
+    aspect = _Aspect(
+        weighed,
+        f"the binned error is {shown(results, 'ece', estimates['ece'])}; a pass needs "
+        f"{significant(matters, 2)} or less",
+        f"They are off by {significant(100 * calibration.error, 2)} percentage points on average. "
+        f"Of the cases given about {given}, {seen} were {outcome}.",
+        (("error", calibration.error), ("p", calibration.p_value)),
     )
+    return aspect, is_real and error - noise / math.sqrt(len(bins)) >= matters
 
 
-def off_by_class(results: Results) -> Found | None:
-    """With several classes the plot shows only the most probable, and can hide a neglected one."""
-    classes = results.models[0].classes
-    if not classes:
-        return None
-    errors = -NormalDist().inv_cdf(LEVEL / len(classes) / 2) / Z
-    off = []
-    for each, named, share in zip(classes, results.data.classes, results.test_shares, strict=True):
-        ratio = each.figures["observed_expected"]
-        if each.rows < ENOUGH_OF_A_CLASS:
-            continue
-        if ratio.value is None:
-            # The class has rows, so the ratio is undefined only if all its probabilities are 0.
-            off.append((share, named.name, share, 0.0))
-            continue
-        value, below, above = reach(ratio)
-        expected, nearer = share / value, value - below if value > 1 else value + above
-        beyond_chance = abs(math.log(value)) > errors * abs(math.log(value / nearer))
-        if beyond_chance and abs(share - expected) >= _matters(share, ratio):
-            off.append((abs(share - expected), named.name, share, expected))
-    if not off:
-        return None
-    error, name, share, expected = max(off)
-    given, seen = apart(expected, share)
-    return _miscalibrated(
-        True,
-        f'They expect {given} of the test rows to be "{name}", and {seen} are.',
-        {"error": error},
+def _only_in_the_sample(results: Results) -> list[str]:
+    """Where the model was fitted to the sample's mix of classes, and not to the one in use."""
+    model, prevalence, share = results.models[0], results.prevalence_in_use, results.test_shares[-1]
+    sampled, in_use = (
+        each.get("observed_expected", Estimate()) for each in (model.test, model.in_use)
     )
+    if prevalence is None or not RATIO.holds(sampled.value or 0) or RATIO.holds(in_use.value or 0):
+        return []
+    shift = math.log(prevalence / (1 - prevalence)) - math.log(share / (1 - share))
+    return [
+        f"Their level fits only the test rows, of which {percent(share)} are positive. The "
+        f"prevalence in use shifts the log odds by {signed(number(shift))}."
+    ]
 
 
-def _matters(share: float, observed_expected: Estimate) -> float:
-    """Where risks are small, so is any error in points: it then matters at half of the risk."""
-    expected = share / observed_expected.value if observed_expected.value else 0.0
-    return min(CALIBRATION_MATTERS, min(share, expected, 1 - share, 1 - expected) / 2)
-
-
-def _miscalibrated(serious: bool, message: str, evidence: dict[str, float]) -> Found:
-    return Found(
-        "warning" if serious else "note",
-        f"The probabilities {'cannot be taken at face value' if serious else 'are somewhat off'}",
-        message,
-        "Recalibrate on fresh rows before anyone reads the scores as risks, or use them only "
-        "to rank.",
-        evidence,
-    )
+def _advice(results: Results) -> str:
+    model = results.models[0]
+    fallback = "before anyone reads the scores as risks, or use them only to rank."
+    if (remedy := model.recalibration) is None:
+        return f"Recalibrate on fresh rows {fallback}"
+    before, after = (each["ici"] for each in (model.in_use, remedy.in_use))
+    helps = (remedy.in_use["brier"].value or 0) < (model.in_use["brier"].value or 0)
+    if before.value is None or after.value is None or after.value > before.value / 2 or not helps:
+        return (
+            "A logistic recalibration was tried, and does not mend it. Refit the model, or "
+            f"recalibrate it by a curve, {fallback}"
+        )
+    then, now = (significant(100 * each, 2) for each in (before.value, after.value))
+    return (
+        f"Recalibrate: new log odds = {remedy.intercept:.3f} + {remedy.slope:.3f} × old log odds. "
+        f"On rows that did not fit it, that cuts the mean error from {then} to {now} points."
+    ).replace("-", "−")

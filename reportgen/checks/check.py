@@ -1,13 +1,13 @@
-"""What a check is: one function from the results to a finding, a pass, or a reason not to run."""
+"""What a check is: one function from the results to one of four outcomes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.review import Severity
+from reportgen.results.review import Parts, Severity
 from reportgen.stats.glossary import describe
-from reportgen.stats.intervals import has_enough_cases
+from reportgen.stats.tolerance import Weighed
 from reportgen.wording import numbers
 from reportgen.wording.prose import lower_first
 
@@ -22,43 +22,63 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Inconclusive:
+    reason: str
+    """A clause with the estimate, and what a pass needs."""
+    times: float | None = None
+    """How many times the test rows would settle it."""
+
+
+@dataclass(frozen=True)
 class NotRun:
+    """The check does not apply to this audit."""
+
     reason: str
 
 
+Outcome = Found | Inconclusive | NotRun | None
+"""None is a pass."""
+
+
+@dataclass(frozen=True)
+class BySlice:
+    outcome: Outcome
+    parts: Parts
+
+
 ONE_CLASS = NotRun("the test rows hold only one class")
+NO_DECISION = NotRun("no threshold was chosen")
 NO_FEATURES = NotRun("no features were given")
 
-LEVEL = 0.005
-"""Of each check's test. Strict, so that all of them together rarely alarm a sound audit."""
-ENOUGH_TO_COMPARE = 100
-"""Rows on each side. With fewer, even a quarter of the rows can change unnoticed."""
-
-Outcome = Found | NotRun | None
-"""None is a pass."""
-CheckFunction = Callable[[Results], Outcome]
-
-CHECKS: dict[str, tuple[str, CheckFunction]] = {}
-"""By id: the question that the check asks, and its function."""
+CheckFunction = Callable[[Results], Outcome | BySlice]
 
 
-def check(question: str) -> Callable[[CheckFunction], CheckFunction]:
+@dataclass(frozen=True)
+class Declared:
+    question: str
+    topic: str
+    """A word or two, by which page one names the check while it is open."""
+    function: CheckFunction
+
+
+CHECKS: dict[str, Declared] = {}
+"""By id."""
+
+
+def check(question: str, topic: str = "") -> Callable[[CheckFunction], CheckFunction]:
     """Declare a check. The function's name is the id of its finding."""
 
     def declare(function: CheckFunction) -> CheckFunction:
-        CHECKS[function.__name__] = question, function
+        name = function.__name__
+        CHECKS[name] = Declared(question, topic or name.replace("_", " "), function)
         return function
 
     return declare
 
 
-def pass_if_enough(results: Results) -> NotRun | None:
-    """For a test that found nothing, which is a pass only if it had the rows to find something."""
-    if max(results.test_shares) == 1:
-        return ONE_CLASS
-    if not has_enough_cases(results.test_effective_rows):
-        return NotRun("there are too few test rows of a class to tell")
-    return None
+def unless_passed(weighed: Weighed, reason: str) -> Inconclusive | None:
+    """For a check that has found nothing."""
+    return None if weighed.status == "passed" else Inconclusive(reason, weighed.times)
 
 
 def apart(first: float, second: float) -> tuple[str, str]:
@@ -72,6 +92,13 @@ def shown(results: Results, key: str, estimate: Estimate) -> str:
     unit = describe(results, key).unit
     interval = numbers.interval(estimate, unit)
     return numbers.value(estimate, unit) + (f" (95% interval {interval})" if interval else "")
+
+
+def shown_change(results: Results, key: str, change: Estimate) -> str:
+    """A difference in a metric, with its sign and its interval."""
+    unit = describe(results, key).unit
+    interval = numbers.shift_interval(change, unit)
+    return numbers.shift(change, unit) + (f" (95% interval {interval})" if interval else "")
 
 
 def label(results: Results, key: str) -> str:

@@ -8,15 +8,16 @@ from statistics import NormalDist, median, median_low
 import numpy as np
 
 from reportgen.checks.check import (
-    ENOUGH_TO_COMPARE,
     Found,
+    Inconclusive,
     NotRun,
     Outcome,
     apart,
     check,
     label,
-    pass_if_enough,
     shown,
+    shown_change,
+    unless_passed,
 )
 from reportgen.errors import listed
 from reportgen.results.audit import Results
@@ -30,7 +31,9 @@ from reportgen.results.identity import (
     shares_by_label,
     tables_digest,
 )
-from reportgen.stats.intervals import difference, p_of, wilson
+from reportgen.stats.glossary import describe
+from reportgen.stats.intervals import Z, difference, p_of, wilson, with_interval
+from reportgen.stats.tolerance import Tolerance, Weighed, together
 from reportgen.wording.numbers import count, counted, number, significant
 from reportgen.wording.prose import upper_first
 
@@ -108,7 +111,7 @@ def fewer_rows(results: Results) -> Outcome:
     )
 
 
-@check("Are the scores spread as in recent runs?")
+@check("Are the scores spread as in recent runs?", "a shift in the scores")
 def score_shift(results: Results) -> Outcome:
     if not _recent(results):
         return _no_runs(results)
@@ -123,7 +126,14 @@ def score_shift(results: Results) -> Outcome:
     distance = median_low(_least_distance(now, then) for _, then in scored)
     size = _joint_size(results, [run for run, _ in scored])
     if distance < max(SCORE_GAP, math.sqrt(math.log(2 / RARE) / (2 * size))):
-        return _pass_if_worth(size)
+        # The quantiles leave the distance unknown by about one of their steps.
+        middle, margin = distance + QUANTILES[0] / 2, Z / 2 / math.sqrt(size)
+        gap = with_interval(middle, (middle - margin, middle + margin), 0)
+        return unless_passed(
+            Tolerance(0, high=SCORE_GAP).weigh(gap),
+            f"the distance from recent runs could be {number(min(1, middle + margin))}; a pass "
+            f"needs {SCORE_GAP} or less",
+        )
     usual = median(median(then) for _, then in scored)
     return Found(
         "warning",
@@ -137,7 +147,7 @@ def score_shift(results: Results) -> Outcome:
     )
 
 
-@check("Is the class balance as in recent runs?")
+@check("Is the class balance as in recent runs?", "a shift in the class balance")
 def balance_shift(results: Results) -> Outcome:
     recent = _recent(results)
     if not recent:
@@ -148,15 +158,25 @@ def balance_shift(results: Results) -> Outcome:
     if not usual_shares:
         return NotRun("no class has been among the commonest in all recent runs")
     z = -NormalDist().inv_cdf(RARE / 2 / (1 if results.data.is_binary else len(shares)))
-    moved = []
+    moved, unsettled = [], []
     for name, usual in usual_shares.items():
         share = shares.get(name, 0.0)
         low, high = wilson(share, size, z)
         matters = abs(share - usual) >= BALANCE_GAP or max(share, usual) >= 2 * min(share, usual)
         if matters and not low <= usual <= high:
             moved.append((abs(share - usual), names.get(name, name), share, usual))
+        steady = Tolerance(
+            usual, max(usual - BALANCE_GAP, usual / 2), min(usual + BALANCE_GAP, 2 * usual)
+        )
+        weighed = steady.weigh(with_interval(share, wilson(share, size), 0))
+        if weighed.status != "passed" and share + usual > 0:
+            unsettled.append((weighed, names.get(name, name), *apart(share, usual)))
     if not moved:
-        return _pass_if_worth(size)
+        if not unsettled:
+            return None
+        reason = '"{}" makes up {} of the test rows, and about {} in recent runs'
+        times = together(each[0] for each in unsettled).times
+        return Inconclusive(reason.format(*unsettled[0][1:]), times)
     _, name, share, usual = max(moved)
     now, before = apart(share, usual)
     return Found(
@@ -169,18 +189,17 @@ def balance_shift(results: Results) -> Outcome:
     )
 
 
-@check("Does the model do as well as in recent runs?")
+@check("Does the model do as well as in recent runs?", "a sudden drop")
 def sudden_drop(results: Results) -> Outcome:
     recent = _recent(results)
     if not recent:
         return _no_runs(results)
-    outcome: Outcome = NotRun("this run and the recent ones have no figure in common")
-    for key in WATCHED:
+    changes: list[tuple[Weighed, str]] = []
+    for key in WATCHED[:1] if results.is_risk_model else WATCHED:
         now = results.models[0].test.get(key)
         then = [f for run in recent if (f := run.figures.get(key)) and f.low is not None]
         if now is None or now.low is None or not then:
             continue
-        outcome = pass_if_enough(results)
         usual = sorted(then, key=lambda estimate: estimate.value or 0.0)[(len(then) - 1) // 2]
         gap = difference(now, usual)
         if (gap.value or 0.0) <= -LEAST_DROP and p_of(gap) < RARE:
@@ -192,7 +211,16 @@ def sudden_drop(results: Results) -> Outcome:
                 "Find out what changed since the last run, even if the gates still pass.",
                 {"value": now.value or 0.0, "usual": usual.value or 0.0},
             )
-    return outcome
+        unit = describe(results, key).unit
+        reason = (
+            f"{label(results, key)} changed by {shown_change(results, key, gap)}; a pass rules "
+            f"out a fall of {number(LEAST_DROP, unit).replace('%', ' points')}"
+        )
+        changes.append((Tolerance(0, low=-LEAST_DROP).weigh(gap), reason))
+    if not changes:
+        return NotRun("this run and the recent ones have no figure in common")
+    _, reason = min(changes, key=lambda each: each[0].status == "passed")
+    return unless_passed(together(weighed for weighed, _ in changes), reason)
 
 
 @check("Does this run continue the history, against the same baseline?")
@@ -248,11 +276,6 @@ def _joint_size(results: Results, runs: list[Run]) -> float:
     """The rows that a comparison of this run with a typical earlier one is worth."""
     now, then = sum(results.test_effective_rows), median(run.effective_rows for run in runs)
     return now * then / (now + then)
-
-
-def _pass_if_worth(joint_size: float) -> NotRun | None:
-    enough = joint_size >= ENOUGH_TO_COMPARE / 2
-    return None if enough else NotRun("there are too few rows to tell")
 
 
 def _usual_shares(shares: dict[str, float], runs: list[Run], is_binary: bool) -> dict[str, float]:

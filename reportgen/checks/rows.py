@@ -1,6 +1,6 @@
 """Checks of the rows: whether they are all there, and enough."""
 
-from reportgen.checks.check import ONE_CLASS, Found, NotRun, Outcome, check, shown
+from reportgen.checks.check import NO_DECISION, ONE_CLASS, Found, NotRun, Outcome, check, shown
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.review import Severity
@@ -142,7 +142,7 @@ def small_sample(results: Results) -> Outcome:
     # With many classes, a few small ones leave the overall metrics sound.
     minor = not results.data.is_binary and len(small) <= len(sizes) / 2
     # With a training table the folds hold none of the test rows.
-    folds_help = results.models[0].cv and results.split.method != "table"
+    folds_help = results.models[0].cv and results.split.method not in ("table", "folds")
     which = "A class has" if len(small) == 1 else "Some classes have"
     return Found(
         "note" if minor else "warning",
@@ -160,7 +160,9 @@ def class_imbalance(results: Results) -> Outcome:
     model = results.models[0]
     share = max(results.test_shares)
     if "accuracy" not in model.test:
-        return NotRun("there is no threshold, so no accuracy")
+        return NotRun("there is no threshold")
+    if results.is_risk_model:
+        return NO_DECISION
     if share == 1:
         return ONE_CLASS
     accuracy = model.test["accuracy"]

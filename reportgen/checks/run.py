@@ -1,20 +1,31 @@
-"""Run every check, and list what was found, passed and not run."""
+"""Run every check, and list how each came out."""
 
 from collections.abc import Mapping
 from typing import get_args
 
-from reportgen.checks import history, rows, skill, slices, soundness
-from reportgen.checks.check import CHECKS, Found, NotRun
+from reportgen.checks import (
+    calibration,
+    development,
+    history,
+    rows,
+    segments,
+    skill,
+    slices,
+    soundness,
+)
+from reportgen.checks.check import CHECKS, BySlice, Found, Inconclusive, NotRun
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.audit import Results
 from reportgen.results.review import Check, Finding, Severity
+from reportgen.stats.tolerance import more_rows
 
-_MODULES = [module.__name__ for module in (rows, skill, soundness, slices, history)]
+_MODULES = [
+    module.__name__
+    for module in (rows, skill, calibration, development, soundness, slices, segments, history)
+]
 QUESTIONS = {
-    name: question
-    for name, (question, function) in sorted(
-        CHECKS.items(), key=lambda entry: _MODULES.index(entry[1][1].__module__)
-    )
+    name: CHECKS[name].question
+    for name in sorted(CHECKS, key=lambda name: _MODULES.index(CHECKS[name].function.__module__))
 }
 """What each check asks, by its id, in the report's order."""
 
@@ -33,16 +44,22 @@ def run_checks(results: Results) -> Results:
     """The results with their findings and their list of checks."""
     findings, listed = [], []
     for name in QUESTIONS:
-        _, function = CHECKS[name]
-        match function(results):
+        outcome, parts = CHECKS[name].function(results), None
+        if isinstance(outcome, BySlice):
+            outcome, parts = outcome.outcome, outcome.parts
+        match outcome:
             case Found() as found:
                 findings.append(
                     Finding(id=name, accepted=results.accepted.get(name), **vars(found))
                 )
-                listed.append(Check(id=name, status="found"))
+                entry = Check(id=name, status="found")
+            case Inconclusive(reason, times):
+                more = more_rows(times, results.split.test.rows)
+                entry = Check(id=name, status="inconclusive", reason=reason, more_rows=more)
             case NotRun(reason):
-                listed.append(Check(id=name, status="not_run", reason=reason))
+                entry = Check(id=name, status="not_run", reason=reason)
             case None:
-                listed.append(Check(id=name, status="passed"))
+                entry = Check(id=name, status="passed")
+        listed.append(entry.model_copy(update={"parts": parts}))
     findings.sort(key=lambda f: (f.accepted is not None, get_args(Severity).index(f.severity)))
     return results.model_copy(update={"findings": tuple(findings), "checks": tuple(listed)})

@@ -1,7 +1,7 @@
-"""Checks of the model: whether it has skill, and whether its answers mean what they say."""
+"""Checks of the model: whether it has skill, and whether its decisions do their job."""
 
-from reportgen.checks.calibration import off_by_bin, off_by_class
 from reportgen.checks.check import (
+    NO_DECISION,
     ONE_CLASS,
     Found,
     NotRun,
@@ -9,40 +9,56 @@ from reportgen.checks.check import (
     apart,
     check,
     label,
-    pass_if_enough,
     shown,
+    shown_change,
+    unless_passed,
 )
 from reportgen.errors import listed
 from reportgen.results.audit import Results
+from reportgen.results.estimate import DIFFERENCE, Estimate
 from reportgen.stats.auc import is_inverted
 from reportgen.stats.glossary import describe
-from reportgen.wording.numbers import number, percent, shift, shift_interval, significant
+from reportgen.stats.tolerance import Tolerance, Weighed, together
+from reportgen.wording.numbers import number, percent, significant
+
+LEAST_SKILL = 0.05
+USEFUL_SKILL = 0.15
+"""Above guessing, in AUC or balanced accuracy."""
+DIRECTION = Tolerance(0.5, low=0.45)
+FLOOR_SLACK = 0.05
+RIVAL = Tolerance(0, high=0.01)
 
 
-@check("Does the model do better than guessing?")
+@check("Does the model do better than guessing?", "skill")
 def no_skill(results: Results) -> Outcome:
     model = results.models[0]
     key = "roc_auc" if "roc_auc" in model.test else "balanced_accuracy"
-    estimate = model.test[key]
-    if estimate.value is None or estimate.low is None or estimate.high is None:
+    estimate, name = model.test[key], label(results, key)
+    if estimate.value is None:
         return ONE_CLASS
     if key == "roc_auc" and is_inverted(estimate):
         return NotRun("the scores run backwards, which is a finding of its own")
-    chance = model.no_skill[key]
-    # Cross-validation rests on more rows, and can show skill that a small test set cannot.
-    over_folds = model.cv.mean[key].low if model.cv and results.split.method != "table" else None
-    inconclusive = estimate.high > chance + 0.2 and results.split.method != "time"
-    if inconclusive and over_folds is not None and over_folds > chance + 0.05:
-        return None
-    if estimate.low > chance + 0.02 and estimate.value >= chance + 0.05:
-        return None
-    useless = estimate.high < chance + 0.15
+    chance, unit = model.no_skill[key], describe(results, key).unit
+    skill = Tolerance(chance + USEFUL_SKILL, low=chance + LEAST_SKILL)
+
+    def is_useless(each: Estimate) -> bool:
+        is_slight = (each.low or 0) <= chance + 0.02 or not skill.holds(each.value or 0)
+        return is_slight and each.high is not None and each.high < skill.ideal
+
+    weighed = skill.weigh(estimate)
+    # Cross-validation rests on more rows, and can settle what a small test set cannot.
+    is_open = weighed.status != "passed" and not is_useless(estimate)
+    if is_open and model.cv and results.split.method in ("stratified", "grouped"):
+        over_folds = model.cv.mean[key]
+        if skill.weigh(over_folds).status == "passed":
+            return None
+        if is_useless(over_folds):
+            estimate, name = over_folds, f"cross-validated {name}"
+    size = f"{name} is {shown(results, key, estimate)}"
+    if not is_useless(estimate):
+        return unless_passed(weighed, f"{size}; a pass needs {number(skill.low, unit)} or more")
     title = "The model does little or no better than guessing"
-    if not useless:
-        slight = estimate.low > chance
-        title = "The model may do little better than guessing" if slight else "Skill is not shown"
-        advice = "Test on more rows: these cannot tell a useful model from a useless one."
-    elif estimate.high < chance - 0.05:
+    if (estimate.high or 0) < chance - LEAST_SKILL:
         title = "The model does worse than guessing"
         advice = "Check that the predictions and the labels mean the same by each class."
     elif model.info.origin == "given":
@@ -50,16 +66,15 @@ def no_skill(results: Results) -> Outcome:
     else:
         advice = "Check that the labels belong to these rows, and that the features bear on them."
     return Found(
-        "critical" if useless else "warning",
+        "critical",
         title,
-        f"Its {label(results, key)} is {shown(results, key, estimate)}, and guessing scores "
-        f"{number(chance, describe(results, key).unit)}.",
+        f"Its {size}, and guessing scores {number(chance, unit)}.",
         advice,
-        {key: estimate.value, "guessing": chance},
+        {key: estimate.value or 0.0, "guessing": chance},
     )
 
 
-@check("Do the scores point the right way?")
+@check("Do the scores point the right way?", "the direction of the scores")
 def inverted_scores(results: Results) -> Outcome:
     scored = [each for each in results.models if "roc_auc" in each.test]
     if not scored:
@@ -68,9 +83,10 @@ def inverted_scores(results: Results) -> Outcome:
         return ONE_CLASS
     inverted = [each for each in scored if is_inverted(each.test["roc_auc"])]
     if not inverted:
-        clear = (scored[0].test["roc_auc"].low or 0.0) > 0.5
-        return (
-            None if clear else NotRun("the scores are too near to guessing for these rows to tell")
+        area = min((each.test["roc_auc"] for each in scored), key=lambda each: each.low or 0.0)
+        reason = f"ROC AUC is {shown(results, 'roc_auc', area)}"
+        return unless_passed(
+            DIRECTION.weigh(area), f"{reason}; a pass needs {DIRECTION.low} or more"
         )
     model, area = inverted[0], inverted[0].test["roc_auc"]
     audited = model is results.models[0]
@@ -95,23 +111,13 @@ def inverted_scores(results: Results) -> Outcome:
     )
 
 
-@check("Can the probabilities be taken at face value?")
-def miscalibration(results: Results) -> Outcome:
-    if (calibration := results.models[0].calibration) is None:
-        return NotRun("the model gives no probabilities")
-    if max(results.test_shares) == 1:
-        return ONE_CLASS
-    found = [each for each in (off_by_bin(results, calibration), off_by_class(results)) if each]
-    return (
-        min(found, key=lambda each: each.severity == "note") if found else pass_if_enough(results)
-    )
-
-
 @check("Does the model ever name each class that the test rows hold?")
 def never_predicted(results: Results) -> Outcome:
     model, classes = results.models[0], results.data.classes
     if model.operating_point is None:
         return NotRun("there is no threshold")
+    if results.is_risk_model:
+        return NO_DECISION
     if not results.data.is_binary:
         precisions = [each.figures["precision"] for each in model.classes]
     else:
@@ -146,17 +152,19 @@ def never_predicted(results: Results) -> Outcome:
     )
 
 
-@check("Can a threshold meet the floor that was asked for?")
+@check("Can a threshold meet the floor that was asked for?", "the threshold's floor")
 def floor_not_met(results: Results) -> Outcome:
     choice = results.models[0].choice
     if choice is None or not choice.floor:
         return NotRun("no floor on recall or precision was asked for")
     key, floor = choice.floor
-    estimate = results.models[0].test[key]
+    estimate = results.models[0].in_use[key]
     asked = f"floor of {significant(100 * floor, 10)}% {key}"
     outcome = (
         f"undefined, as {estimate.reason}" if estimate.reason else shown(results, key, estimate)
     )
+    tolerance = Tolerance(floor, low=floor - min(FLOOR_SLACK, max(0.01, (1 - floor) / 2)))
+    weighed = tolerance.weigh(estimate)
     if not choice.met:
         title = f"No threshold reaches the {asked}"
         message = (
@@ -165,8 +173,11 @@ def floor_not_met(results: Results) -> Outcome:
         )
     elif estimate.high is None:
         return NotRun(f"on rows that did not choose the threshold, {estimate.reason}")
-    elif estimate.high >= floor:
-        return None
+    elif weighed.status != "found":
+        needs = f"a pass needs {significant(100 * tolerance.low, 4)}% or more"
+        return unless_passed(
+            weighed, f"on rows that did not choose the threshold, {key} is {outcome}; {needs}"
+        )
     else:
         title = f"The {asked} does not hold"
         message = (
@@ -211,7 +222,7 @@ def fit_problem(results: Results) -> Outcome:
     )
 
 
-@check("Does the model hold its own against those it is compared with?")
+@check("Does the model hold its own against those it is compared with?", "the other models")
 def outperformed(results: Results) -> Outcome:
     compared = [(m.info.name, m.comparison) for m in results.models if m.comparison]
     if not compared:
@@ -220,21 +231,26 @@ def outperformed(results: Results) -> Outcome:
         if any(comparison.inverted for _, comparison in compared):
             return NotRun("some scores run backwards, which is a finding of its own")
         return NotRun("it has no defined figure in common with the other models")
-    better = [
-        (comparison.figures[f"{comparison.basis}_difference"], comparison.basis, name)
-        for name, comparison in compared
-        if comparison.conclusion == "better" and comparison.basis
+    gaps = [
+        (each.figures[each.basis + DIFFERENCE], each.basis, name)
+        for name, each in compared
+        if each.basis
     ]
-    if not better:
-        undecided = any(each.conclusion == "indistinguishable" for _, each in compared)
-        return pass_if_enough(results) if undecided else None
-    gap, key, name = max(better, key=lambda each: each[0].value or 0.0)
-    unit = describe(results, key).unit
+    weighed: list[Weighed] = [RIVAL.weigh(gap, len(gaps)) for gap, _, _ in gaps]
+    overall = together(weighed)
+    gap, key, name = max(
+        (each for each, own in zip(gaps, weighed, strict=True) if own.status == overall.status),
+        key=lambda each: each[0].value or 0.0,
+    )
+    size = shown_change(results, key, gap)
+    if overall.status != "found":
+        limit = number(RIVAL.high, describe(results, key).unit).replace("%", " point")
+        reason = f'the {label(results, key)} of "{name}" differs by {size}'
+        return unless_passed(overall, f"{reason}; a pass rules out a lead of {limit}")
     return Found(
         "note",
         f'"{name}" does better',
-        f"On the same rows its {label(results, key)} is higher: {shift(gap, unit)} "
-        f"(95% interval {shift_interval(gap, unit)}).",
+        f"On the same rows its {label(results, key)} is higher: {size}.",
         "Weigh that gain against the cost of changing models.",
-        {f"{key}_difference": gap.value or 0.0},
+        {key + DIFFERENCE: gap.value or 0.0},
     )

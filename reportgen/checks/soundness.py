@@ -3,40 +3,58 @@
 import math
 
 from reportgen.checks.check import (
-    ENOUGH_TO_COMPARE,
     NO_FEATURES,
     ONE_CLASS,
     Found,
+    Inconclusive,
     NotRun,
     Outcome,
     apart,
     check,
     label,
-    pass_if_enough,
     shown,
+    shown_change,
+    unless_passed,
 )
 from reportgen.errors import listed
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimates
+from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.probes import Shift
 from reportgen.stats.glossary import describe
-from reportgen.stats.intervals import Z, reach
-from reportgen.wording.numbers import counted, number, percent
+from reportgen.stats.intervals import largest_variance, reach, with_interval
+from reportgen.stats.tolerance import Tolerance, Weighed, times_to_clear, together
+from reportgen.wording.numbers import counted, number, percent, significant
 
 NO_TRAINING = NotRun("the training rows are not known")
 SIMPLIFY = "Simplify or regularise the model, or train it on more rows."
+LEAK = 0.97
+SURE_LEAK = 0.998
+BEHIND_SIMPLE = Tolerance(0, high=0.06)
+TRAINING_GAP = Tolerance(0, high=0.1)
+FOLD_SPREAD = 0.04
 
 
-@check("Does any one feature give the answer away?")
+@check("Does any one feature give the answer away?", "leakage")
 def target_leakage(results: Results) -> Outcome:
     if (leakage := results.probes.leakage) is None:
         return NotRun("the classes have too few rows") if results.data.features else NO_FEATURES
     areas = [each.roc_auc for each in leakage.strongest]
     # Honest features that are this strong come in company; a leak stands clear of the rest.
-    stands_clear = len(areas) > 1 and areas[0] >= 0.97 and 1 - areas[1] > 4 * (1 - areas[0])
-    suspects = [each for each in leakage.strongest if each.roc_auc >= 0.998]
+    stands_clear = len(areas) > 1 and areas[0] >= LEAK and 1 - areas[1] > 4 * (1 - areas[0])
+    suspects = [each for each in leakage.strongest if each.roc_auc >= SURE_LEAK]
     suspects = suspects or list(leakage.strongest[:1] if stands_clear else ())
     if not suspects:
-        return None
+        first = leakage.strongest[0]
+        high = first.high or first.roc_auc
+        in_company = len(areas) > 1 and 1 - areas[1] <= 4 * (1 - high) and high < SURE_LEAK
+        if high < LEAK or in_company:
+            return None
+        limit = LEAK if first.roc_auc < LEAK else SURE_LEAK
+        return Inconclusive(
+            f'"{first.feature}" alone has an AUC of {number(first.roc_auc)}, and it could be '
+            f"{number(high, like=[Estimate(low=first.roc_auc, high=high)])}",
+            times_to_clear(with_interval(first.roc_auc, (first.roc_auc, high), 0), limit),
+        )
     names = listed([each.feature for each in suspects], most=3)
     return Found(
         "critical" if areas[0] >= 0.99 else "warning",
@@ -52,9 +70,9 @@ def target_leakage(results: Results) -> Outcome:
 @check("Are the test rows new to the model?")
 def duplicate_rows(results: Results) -> Outcome:
     if (duplicates := results.probes.duplicates) is None:
-        return NO_FEATURES if results.split.train else NO_TRAINING
+        return NO_FEATURES if results.split.train or results.split.folds else NO_TRAINING
     share, by_chance = duplicates.share, duplicates.by_chance
-    noise = math.sqrt(2 * by_chance * (1 - by_chance) / results.split.test.rows)
+    noise = math.sqrt(2 * by_chance * (1 - by_chance) * share / max(duplicates.rows, 1))
     if duplicates.rows < 3 or share - by_chance < max(0.02, 4 * noise, share / 3):
         return None if by_chance < 0.5 else NotRun("most rows would match by chance alone")
     return Found(
@@ -89,8 +107,10 @@ def repeated_entities(results: Results) -> Outcome:
 @check("Does each entity stay on one side of the split?")
 def shared_entities(results: Results) -> Outcome:
     split = results.split
-    if split.train is None or split.test.entities is None:
-        return NotRun("no group column was given") if split.train else NO_TRAINING
+    if split.train is None and split.method != "folds":
+        return NO_TRAINING
+    if split.test.entities is None:
+        return NotRun("no group column was given")
     if not split.shared_entities:
         return None
     return Found(
@@ -104,7 +124,7 @@ def shared_entities(results: Results) -> Outcome:
     )
 
 
-@check("Has the model learnt patterns, and not just its training rows?")
+@check("Has the model learnt patterns, and not just its training rows?", "overfitting")
 def overfitting(results: Results) -> Outcome:
     model, simple_model = results.models[0], results.probes.simple_model
     if model.train is None:
@@ -115,8 +135,13 @@ def overfitting(results: Results) -> Outcome:
         return _without_simple_model(results, model.train)
     key = simple_model.metric
     advantage, below, _ = reach(simple_model.advantage)
-    if advantage < 0.06 or advantage - below < 0.025:
-        return pass_if_enough(results)
+    if advantage < BEHIND_SIMPLE.high or advantage - below < 0.025:
+        size = shown_change(results, key, simple_model.advantage)
+        return unless_passed(
+            BEHIND_SIMPLE.weigh(simple_model.advantage),
+            f"a logistic regression's {label(results, key)} differs by {size}; a pass rules out a "
+            f"lead of {number(BEHIND_SIMPLE.high, describe(results, key).unit)}",
+        )
     # A sound forest can trail a logistic model by 0.07 where the true risk is itself logistic.
     serious = advantage >= 0.08 and advantage - below >= 0.04
     test = model.test[key]
@@ -130,22 +155,27 @@ def overfitting(results: Results) -> Outcome:
     )
 
 
-@check("Do the folds agree as well as their size allows?")
+@check("Do the folds agree as well as their size allows?", "agreement of the folds")
 def unstable_folds(results: Results) -> Outcome:
     model = results.models[0]
     if model.cv is None:
         return NotRun("there was no cross-validation")
     key = "roc_auc" if "roc_auc" in model.test else "accuracy"
-    if key not in model.cv.spread or model.test[key].value is None:
-        return NotRun("too few folds or test rows hold both classes")
+    if key not in model.cv.spread:
+        return NotRun("too few folds hold both classes")
     spread = model.cv.spread[key]
-    _, below, above = reach(model.test[key])
-    smallest = min(fold.test_rows for fold in model.cv.folds)
-    by_chance = (below + above) / (2 * Z) * math.sqrt(results.split.test.rows / smallest)
-    if spread.sd < max(0.04, 2.5 * by_chance):
-        # Beyond this, only folds that swing between 0 and 1 could be found to disagree.
-        return None if by_chance < 0.15 else NotRun("the folds are too small to tell")
-    unit = describe(results, key).unit
+    by_chance, unit = spread.by_chance, describe(results, key).unit
+    if by_chance is None:
+        return NotRun("the folds' own precision is not known")
+    if spread.sd < max(FOLD_SPREAD, 2.5 * by_chance):
+        most = math.sqrt(max(0.0, largest_variance(spread.sd, spread.folds) - by_chance**2))
+        if most <= FOLD_SPREAD:
+            return None
+        return Inconclusive(
+            f"their {label(results, key)} could differ by a standard deviation of "
+            f"{number(most, unit)} beyond chance; a pass needs {number(FOLD_SPREAD, unit)} or less",
+            max(1.25, (most / FOLD_SPREAD) ** 2),
+        )
     return Found(
         "warning" if spread.sd >= 0.1 else "note",
         "The folds disagree",
@@ -168,12 +198,8 @@ def drift(results: Results) -> Outcome:
         )
     drifted = [shift for shift in probe.shifts if shift.drifted]
     if not drifted:
-        rows = min(probe.earlier_rows, probe.later_rows, round(sum(results.test_effective_rows)))
-        return None if rows >= ENOUGH_TO_COMPARE else NotRun("there are too few rows to tell")
-    names = [
-        {"feature": f'"{s.name}"', "score": "the scores", "label": "the class balance"}[s.kind]
-        for s in drifted
-    ]
+        return _unless_all_steady(probe.shifts)
+    names = list(map(_shifted, drifted))
     changed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" * (len(names) > 4))
     later, earlier = ("later", "earlier") if probe.between == "halves" else ("test", "training")
     message = f"What changed: {changed}."
@@ -194,6 +220,29 @@ def drift(results: Results) -> Outcome:
     )
 
 
+def _shifted(shift: Shift) -> str:
+    return {"score": "the scores", "label": "the class balance"}.get(shift.kind, f'"{shift.name}"')
+
+
+def _unless_all_steady(shifts: tuple[Shift, ...]) -> Inconclusive | None:
+    def weighed(shift: Shift) -> Weighed:
+        margin = shift.margin or 1
+        ends = shift.distance - margin, shift.distance + margin
+        return Tolerance(0, high=shift.tolerance or 0).weigh(
+            with_interval(shift.distance, ends, 0), len(shifts)
+        )
+
+    worst = max(
+        shifts, key=lambda each: (each.distance + (each.margin or 1)) / (each.tolerance or 1)
+    )
+    return unless_passed(
+        together(map(weighed, shifts)),
+        f"the shift in {_shifted(worst)} is {significant(worst.distance, 2)} and could be "
+        f"{significant(min(1, worst.distance + (worst.margin or 1)), 2)}; a pass needs "
+        f"{significant(worst.tolerance or 0, 2)} or less",
+    )
+
+
 def _without_simple_model(results: Results, train: Estimates) -> Outcome:
     """The gap is small, or the model is itself the logistic preset, or that could not be fitted."""
     model = results.models[0]
@@ -201,8 +250,14 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
     fitted, test = train[key].value, model.test[key]
     if fitted is None or test.value is None or test.high is None:
         return ONE_CLASS
-    if fitted - test.high < 0.1:
-        return pass_if_enough(results)
+    if fitted - test.high < TRAINING_GAP.high:
+        gap = with_interval(fitted - test.value, (fitted - test.high, fitted - (test.low or 0)), 0)
+        return unless_passed(
+            TRAINING_GAP.weigh(gap),
+            f"on the training rows, {label(results, key)} differs by "
+            f"{shown_change(results, key, gap)}; a pass rules out a lead of "
+            f"{number(TRAINING_GAP.high, describe(results, key).unit)}",
+        )
     if model.info.preset != "logistic":
         return NotRun("the logistic preset, which is the yardstick, could not be fitted")
     return Found(

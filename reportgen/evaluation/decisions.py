@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.references import at_prevalence
 from reportgen.predictions import NO_ANSWER, Codes, Floats, ModelOutput, Predictions
 from reportgen.results.performance import Choice, OperatingPoint
 from reportgen.stats.choice import ThresholdRule, assign_parts, choose, cross_fit
@@ -54,10 +55,9 @@ def flagged(predictions: Predictions, threshold: Floats | float) -> Codes:
     return decisions
 
 
-def test_rows(outputs: tuple[ModelOutput, ...], plan: Plan) -> TestRows:
+def test_rows(outputs: tuple[ModelOutput, ...], sample: Sample, plan: Plan) -> TestRows:
     """The test rows, dealt into parts if a threshold has to be chosen on them."""
     _check_thresholds(outputs, plan)
-    sample = plan.sample.take(outputs[0].test.rows)
     unfitted = [c.test for c in outputs if c.out_of_fold is None and c.test.scores is not None]
     if plan.rule is None or not unfitted:
         return TestRows(sample)
@@ -86,21 +86,19 @@ def choose_operating_point(output: ModelOutput, rows: TestRows, plan: Plan) -> D
 
     tuning = output.out_of_fold
     sample = rows.sample if tuning is None else plan.sample.take(tuning.rows)
+    sample = sample.at_prevalence(plan.prevalence)
     table = _table(sample, tuning or test)
     best, met = choose(table.scores, table.weight, plan.rule)
     chosen = OperatingPoint(source="chosen", threshold=test.sign * best)
     decisions, by_part = decide(test, chosen), np.empty(0)
-    unscored, apparent = replace(test, scores=None), None
+    unscored = replace(test, scores=None)
+    apparent = unchosen = None
     if tuning is None and rows.part is not None:
-        apparent = measure(
-            tally_predictions(rows.sample, unscored, decisions, chosen.threshold)
-        ).overall
+        apparent = tally_predictions(rows.sample, unscored, decisions, chosen.threshold)
         by_part = cross_fit(sample, table, rows.part, plan.rule)
         decisions = flagged(test, by_part[rows.part])
-    default_figures = None
     if point is not None:
-        tallied = tally_predictions(rows.sample, unscored, default, point.threshold, plan.seed)
-        default_figures = measure(tallied).overall
+        unchosen = tally_predictions(rows.sample, unscored, default, point.threshold, plan.seed)
     choice = Choice(
         rule=plan.rule_text,
         goal=plan.rule.goal,
@@ -110,8 +108,10 @@ def choose_operating_point(output: ModelOutput, rows: TestRows, plan: Plan) -> D
         met=met,
         part_thresholds=tuple(test.sign * by_part),
         default_point=point,
-        default=default_figures,
-        apparent=apparent,
+        default=unchosen and measure(unchosen).overall,
+        apparent=apparent and measure(apparent).overall,
+        default_at_prevalence=unchosen and at_prevalence(unchosen, None, plan.prevalence),
+        apparent_at_prevalence=apparent and at_prevalence(apparent, None, plan.prevalence),
     )
     return Decisions(chosen, decisions, choice)
 

@@ -1,11 +1,12 @@
 """From every model's predictions to the results, short of findings and gates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.dataset.dataset import Dataset
-from reportgen.evaluation.comparison import compare
-from reportgen.evaluation.decisions import choose_operating_point, plan_for, test_rows
+from reportgen.evaluation.comparison import compare, concluded, sides_of
+from reportgen.evaluation.decisions import plan_for, test_rows
 from reportgen.evaluation.fingerprint import fingerprint
+from reportgen.evaluation.folds import test_sample
 from reportgen.evaluation.performance import assess
 from reportgen.evaluation.plan import Plan
 from reportgen.evaluation.slices import break_down
@@ -13,6 +14,7 @@ from reportgen.predictions import Codes, Experiment, FoldPredictions, Prediction
 from reportgen.progress import Progress
 from reportgen.results.audit import Provenance, Results
 from reportgen.results.lookup import estimates_of
+from reportgen.results.performance import ModelResults
 from reportgen.stats.glossary import headline, interval_methods
 from reportgen.stats.tally import Sample
 
@@ -32,35 +34,37 @@ class Evaluation:
 def evaluate(
     dataset: Dataset, experiment: Experiment, plan: Plan, provenance: Provenance, progress: Progress
 ) -> Evaluation:
-    outputs, task = experiment.outputs, dataset.summary.task
-    rows = test_rows(outputs, plan)
-    evaluated = []
-    for done, output in enumerate(outputs):
+    outputs, task, split = experiment.outputs, dataset.summary.task, experiment.split
+    rows = test_rows(outputs, test_sample(experiment, plan), plan)
+    progress("Measuring", 0, len(outputs))
+    audited = assess(outputs[0], rows, plan, experiment)
+    sides, others, comparisons = sides_of(audited), [], []
+    for done, output in enumerate(outputs[1:], start=1):
         progress("Measuring", done, len(outputs))
-        own = plan_for(output, outputs[0], plan)
-        decided = choose_operating_point(output, rows, own)
-        model = assess(output, rows, decided, own)
-        evaluated.append((model, rows.of(output.test), decided.decisions))
+        other = assess(output, rows, plan_for(output, outputs[0], plan), experiment)
+        others.append(other.results)
+        comparisons.append(compare(sides_of(other), sides))
 
-    (first, test, decisions), *others = evaluated
-    slices = break_down(plan.cuts, rows.sample, test, decisions, plan.seed)
-    comparisons = compare(rows.sample, evaluated[0], others)
+    first, test, decisions = audited.results, audited.test, audited.decisions
     models = (
-        first.model_copy(update={"slices": slices}),
+        first.model_copy(update={"slices": break_down(audited, plan)}),
         *(
             model.model_copy(update={"comparison": comparison})
-            for (model, _, _), comparison in zip(others, comparisons, strict=True)
+            for model, comparison in zip(others, concluded(comparisons), strict=True)
         ),
     )
+    counted = replace(rows.sample, inflation=1.0) if split.method == "folds" else rows.sample
+    is_risk_model = _is_risk_model(first)
     results = Results(
         title=f"Model audit: {first.info.name}",
         data=dataset.summary,
-        split=experiment.split,
+        split=split,
         test_shares=tuple(rows.sample.shares),
-        test_effective_rows=rows.sample.effective_rows,
+        test_effective_rows=counted.effective_rows,
         test_entities=rows.sample.class_entities,
         prevalence_in_use=plan.prevalence,
-        headline=headline(first, task),
+        is_risk_model=is_risk_model,
+        headline=headline(first, task, is_risk_model),
         models=models,
         interval_methods={},
         fingerprint=fingerprint(dataset, rows.sample, test),
@@ -69,3 +73,13 @@ def evaluate(
     held = {at.metric for model in models for at, _ in estimates_of(results, model)}
     results = results.model_copy(update={"interval_methods": interval_methods(held, task)})
     return Evaluation(results, plan, rows.sample, test, decisions, outputs[0].folds)
+
+
+def _is_risk_model(model: ModelResults) -> bool:
+    """Whether a threshold that nobody chose flags under half as many rows as are positive."""
+    if model.operating_point is None or not model.operating_point.is_assumed:
+        return False
+    flagged, positive = (
+        model.in_use[key].value or 0 for key in ("selection_rate", "observed_rate")
+    )
+    return flagged < positive / 2

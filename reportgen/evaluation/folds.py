@@ -1,25 +1,39 @@
 """Cross-validation: every fold's metrics, their spread and their mean."""
 
+import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from reportgen.evaluation.decisions import chosen_across_folds, decide
 from reportgen.evaluation.plan import Plan
-from reportgen.predictions import Codes, FoldPredictions, Predictions
+from reportgen.predictions import Codes, Experiment, FoldPredictions, Predictions
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import CrossValidation, Fold, OperatingPoint, Spread
 from reportgen.stats import curves
-from reportgen.stats.intervals import over_folds, undefined, with_interval
+from reportgen.stats.intervals import Z, over_folds, reach, undefined, with_interval
 from reportgen.stats.measure import declaration, measure
-from reportgen.stats.metrics import METRICS
+from reportgen.stats.metrics import ROUTINE
 from reportgen.stats.tallied import tally_predictions
+from reportgen.stats.tally import Sample
 
 MOST_CURVES = 20
+_WATCHED = ("roc_auc", "accuracy")
 # A count depends on the fold's size, so its mean over folds says nothing.
-PER_FOLD = tuple(metric for metric in METRICS.values() if metric.unit != "count")
+_OF_FOLDS = tuple(metric for metric in ROUTINE if metric.unit != "count")
+_ALWAYS_POOLED = tuple(m for m in _OF_FOLDS if m.biased and m.needs == "probabilities")
+"""Pooling folds of unlike base rates would flatter a ranking, but not probabilities."""
+PER_FOLD = tuple(metric for metric in _OF_FOLDS if metric not in _ALWAYS_POOLED)
+
+
+def _inflation(folds: int) -> float:
+    """How much more a figure varies when its rows were predicted by that many overlapping fits.
+
+    It is Nadeau and Bengio's (2003) correction, which the mean over folds has too.
+    """
+    return 1 + folds / max(folds - 1, 1)
 
 
 def cross_validate(
@@ -51,15 +65,13 @@ def cross_validate(
             )
         )
 
-    @cache
-    def pooled() -> Estimates:
-        predictions = _pool(repeats[0])
-        parts = [each for each in decisions[: len(repeats[0])] if each is not None]
-        decided = np.concatenate(parts) if parts else None
-        sample = plan.sample.take(predictions.rows)
-        return measure(
-            tally_predictions(sample, predictions, decided, threshold, plan.seed), PER_FOLD
-        ).overall
+    predictions = _pool(repeats[0])
+    parts = [each for each in decisions[: len(repeats[0])] if each is not None]
+    sample, decided = plan.sample.take(predictions.rows), np.concatenate(parts) if parts else None
+    together = tally_predictions(sample, predictions, decided, threshold, plan.seed)
+
+    def pooled(key: str) -> Estimate:
+        return measure(together, [declaration(key)]).overall[key]
 
     mean, spread = {}, {}
     for key in estimates[0]:
@@ -72,8 +84,59 @@ def cross_validate(
         if mean[key].value is not None:
             values = [estimate.value or 0.0 for estimate in per_fold]
             sd = float(np.std(values, ddof=1))
-            spread[key] = Spread(sd=sd, least=min(values), most=max(values), folds=len(used))
-    return CrossValidation(mean=mean, spread=spread, folds=tuple(folds))
+            spread[key] = Spread(
+                sd=sd,
+                least=min(values),
+                most=max(values),
+                folds=len(used),
+                by_chance=_by_chance(pooled(key), counted) if key in _WATCHED else None,
+            )
+    whole = _unbiased(repeats, plan)
+    return CrossValidation(
+        mean=mean | whole, spread=spread, folds=tuple(folds), pooled=tuple(whole)
+    )
+
+
+def _by_chance(pooled: Estimate, folds: list[Fold]) -> float | None:
+    """The standard error of the smallest fold, from that of all folds' rows."""
+    if pooled.low is None or pooled.high is None:
+        return None
+    smallest = min(fold.test_rows for fold in folds)
+    return (pooled.high - pooled.low) / (2 * Z) * math.sqrt((pooled.n or 0) / smallest)
+
+
+def test_sample(experiment: Experiment, plan: Plan) -> Sample:
+    """The test rows. Without a hold-out, their intervals allow for refitting."""
+    sample, split = plan.sample.take(experiment.outputs[0].test.rows), experiment.split
+    if split.folds is None or split.method != "folds":
+        return sample
+    return replace(sample, inflation=_inflation(split.folds.count))
+
+
+def out_of_fold(folds: Sequence[FoldPredictions], plan: Plan) -> tuple[Sample, Predictions]:
+    """The rows and scores of one repeat as a single sample, whose intervals allow for refitting."""
+    predictions = _pool(folds)
+    sample = replace(plan.sample.take(predictions.rows), inflation=_inflation(len(folds)))
+    return sample, predictions
+
+
+def _unbiased(repeats: list[list[FoldPredictions]], plan: Plan) -> Estimates:
+    """The metrics that a small fold biases, from all folds at once, averaged over the repeats."""
+    if repeats[0][0].predictions.scores is None:
+        return {}
+    metrics = [m for m in _OF_FOLDS if m.biased] if plan.random_folds else _ALWAYS_POOLED
+    measured = [
+        measure(tally_predictions(*out_of_fold(folds, plan), None, seed=plan.seed), metrics).overall
+        for folds in repeats
+    ]
+    return {key: _average([each[key] for each in measured]) for key in measured[0]}
+
+
+def _average(estimates: list[Estimate]) -> Estimate:
+    if lacking := [each for each in estimates if each.low is None]:
+        return lacking[0]
+    value, below, above = np.mean([reach(each) for each in estimates], axis=0)
+    return with_interval(value, (max(0.0, value - below), value + above), estimates[0].n or 0)
 
 
 def _mean(
@@ -82,7 +145,7 @@ def _mean(
     estimates: list[Estimate],
     folds: list[Fold],
     repeats: int,
-    pooled: Callable[[], Estimates],
+    pooled: Callable[[str], Estimate],
 ) -> Estimate:
     rows = sum(estimate.n or 0 for estimate in estimates) / repeats
     values = [estimate.value for estimate in estimates if estimate.value is not None]
@@ -91,7 +154,7 @@ def _mean(
     if len(values) < 2:
         return undefined("fewer than two folds hold both classes", rows)
     test_share = sum(fold.test_rows for fold in folds) / sum(fold.train_rows for fold in folds)
-    low, high = over_folds(values, test_share, class_sizes, lambda: pooled()[key])
+    low, high = over_folds(values, test_share, class_sizes, lambda: pooled(key))
     least, most = declaration(key).bounds_with(len(class_sizes))
     return with_interval(float(np.mean(values)), (max(least, low), min(most, high)), rows)
 
@@ -104,7 +167,8 @@ def _decisions(
     pooled = _pool(folds)
     sizes = [len(fold.predictions.rows) for fold in folds]
     fold_of_row = np.repeat(np.arange(len(folds)), sizes)
-    decided = chosen_across_folds(plan.sample.take(pooled.rows), pooled, fold_of_row, plan.rule)
+    sample = plan.sample.take(pooled.rows).at_prevalence(plan.prevalence)
+    decided = chosen_across_folds(sample, pooled, fold_of_row, plan.rule)
     return np.split(decided, np.cumsum(sizes)[:-1])
 
 

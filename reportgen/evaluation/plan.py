@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.evaluation.bands import Cut, cut_slices
-from reportgen.settings.model import Settings
+from reportgen.settings.model import AnalysisSettings
 from reportgen.stats.choice import ThresholdRule, parse_threshold_rule
 from reportgen.stats.tally import Sample
 
@@ -20,9 +20,11 @@ class Plan:
     prevalence: float | None
     cuts: tuple[Cut, ...]
     seed: int
+    random_folds: bool = True
+    """Otherwise they go by time or by a column, and differ in their base rates."""
 
 
-def make_plan(dataset: Dataset, settings: Settings) -> Plan:
+def make_plan(dataset: Dataset, settings: AnalysisSettings) -> Plan:
     classes = len(dataset.summary.classes)
     two_class_only = {
         "--threshold": bool(settings.thresholds),
@@ -45,4 +47,5 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
         settings.prevalence,
         cuts,
         settings.seed,
+        dataset.fold is None and dataset.time is None,
     )

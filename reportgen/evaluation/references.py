@@ -5,11 +5,15 @@ import numpy as np
 from reportgen.predictions import NO_ANSWER, Floats
 from reportgen.results.estimate import Estimates
 from reportgen.stats.confusion import Confusion, Outcomes, Statistic, count_outcomes
-from reportgen.stats.label_methods import Accuracy, OfPositive, Proportion, resampled
+from reportgen.stats.influence import statistic_of
+from reportgen.stats.intervals import undefined, with_interval
+from reportgen.stats.label_methods import resampled
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.tallied import Tallied
 from reportgen.stats.tally import Sample
+
+RESTATED = tuple(metric for metric in METRICS.values() if metric.restated)
 
 
 def no_skill(tallied: Tallied, estimates: Estimates) -> dict[str, float]:
@@ -25,8 +29,15 @@ def no_skill(tallied: Tallied, estimates: Estimates) -> dict[str, float]:
     return scores
 
 
-def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Estimates:
-    """The metrics that follow if recall and specificity hold and the balance changes."""
+def at_prevalence(
+    tallied: Tallied, reweighted: Tallied | None, prevalence: float | None
+) -> Estimates | None:
+    """The metrics that follow if each class's scores hold and the balance changes.
+
+    Those of scores are read from `reweighted`, which is the same rows at that balance.
+    """
+    if prevalence is None:
+        return None
 
     def rebalanced(statistic: Statistic) -> Statistic:
         def restated(outcomes: Outcomes) -> Floats:
@@ -38,11 +49,19 @@ def at_prevalence(confusion: Confusion, prevalence: float, seed: int) -> Estimat
         return restated
 
     reason = "the rows or the predictions hold only one class"
-    return {
-        key: resampled(confusion, rebalanced(metric.method.statistic), reason, seed)
-        for key, metric in METRICS.items()
-        if metric.restated and isinstance(metric.method, Accuracy | Proportion | OfPositive)
+    estimates = {
+        metric.key: resampled(tallied.confusion, rebalanced(statistic), reason, tallied.seed)
+        for metric in RESTATED
+        if tallied.confusion and (statistic := statistic_of(metric.key, tallied))
     }
+    if reweighted is None:
+        return estimates
+    of_scores = measure(reweighted, [m for m in RESTATED if m.needs != "labels"]).overall
+    if not tallied.sample.shares.all():
+        return estimates | dict.fromkeys(of_scores, undefined(reason, tallied.sample.rows))
+    if "observed_rate" in of_scores:
+        of_scores["observed_rate"] = with_interval(prevalence, None, tallied.sample.rows)
+    return estimates | of_scores
 
 
 def _guessing(confusion: Confusion, shares: Floats) -> dict[str, float]:

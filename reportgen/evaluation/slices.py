@@ -1,14 +1,18 @@
 """The metrics of each slice, and how each differs from the others."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.evaluation.bands import MISSING, Cut
+from reportgen.evaluation.performance import Assessed
+from reportgen.evaluation.plan import Plan
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.estimate import Estimate, Estimates
-from reportgen.results.probes import Gap, Slice, Slicing
+from reportgen.results.probes import Gap, Slice, SliceCalibration, Slicing
+from reportgen.stats.calibration import expit, log_odds
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.disclosure import HIDDEN, hidden_slices
 from reportgen.stats.intervals import difference, p_of, reach, undefined, with_interval
@@ -16,8 +20,8 @@ from reportgen.stats.label_methods import Proportion
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.parity import demographic_parity_ratio, equalized_odds_difference
+from reportgen.stats.risk_methods import rarer_ratio
 from reportgen.stats.tallied import Tallied, tally_predictions
-from reportgen.stats.tally import Sample
 
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
@@ -27,17 +31,12 @@ Weights = dict[str, float]
 """The weight of the rows behind each of a slice's metrics."""
 
 
-def break_down(
-    cuts: Sequence[Cut], sample: Sample, test: Predictions, decisions: Codes | None, seed: int
-) -> tuple[Slicing, ...]:
-    def tallied(places: Codes) -> Tallied:
-        decided = None if decisions is None else decisions[places]
-        return tally_predictions(sample.take(places), test.take(places), decided, seed=seed)
-
-    groups = [rows_by_slice(cut, test) for cut in cuts]
+def break_down(model: Assessed, plan: Plan) -> tuple[Slicing, ...]:
+    cuts, sample = plan.cuts, model.tallied.sample
+    groups = [rows_by_slice(cut, model.test) for cut in cuts]
     hidden = [hidden_slices(sample, rows) for rows in groups]
     measured = [
-        _measure(_with_pooled(rows, names), tallied)
+        _measure(_with_pooled(rows, names), model, plan)
         for rows, names in zip(groups, hidden, strict=True)
     ]
     compared = ("roc_auc", "recall", "fpr") if sample.is_binary else ("roc_auc", "accuracy")
@@ -53,9 +52,7 @@ def break_down(
     ):
         shown = iter(_with_gaps(slices, behind, compared, tests))
         parts = [
-            _blank(name, sample.take(places).rows, slices[0].figures)
-            if name in names
-            else next(shown)
+            _blank(name, sample.take(places).rows, slices[0]) if name in names else next(shown)
             for name, places in rows.items()
         ]
         slicings.append(
@@ -89,26 +86,83 @@ def _with_pooled(rows: dict[str, Codes], hidden: list[str]) -> list[tuple[str, C
     return [*visible, (f"{hidden[-1]} or {others}", np.concatenate([rows[n] for n in hidden]))]
 
 
-def _blank(name: str, rows: int, like: Estimates) -> Slice:
-    estimates = dict.fromkeys(like, undefined(HIDDEN, rows))
-    return Slice(value=name, rows=rows, too_small=True, hidden=True, figures=estimates)
+def _blank(name: str, rows: int, like: Slice) -> Slice:
+    blank = undefined(HIDDEN, rows)
+    return Slice(
+        value=name,
+        rows=rows,
+        too_small=True,
+        hidden=True,
+        figures=dict.fromkeys(like.figures, blank),
+        at_prevalence=like.at_prevalence and dict.fromkeys(like.at_prevalence, blank),
+    )
 
 
 def _measure(
-    groups: list[tuple[str, Codes]], judge_rows: Callable[[Codes], Tallied]
+    groups: list[tuple[str, Codes]], model: Assessed, plan: Plan
 ) -> tuple[list[Slice], list[Weights], Estimates]:
     """The slices, the weight behind each of their metrics, and the parity across them."""
+
+    def tally(whole: Tallied, places: Codes) -> Tallied:
+        decided = None if model.decisions is None else model.decisions[places]
+        rows = whole.sample.take(places)
+        return tally_predictions(rows, model.test.take(places), decided, seed=plan.seed)
+
+    metrics = [metric for metric in BY_SLICE if metric.unit != "p" or not plan.prevalence]
     slices, matrices, behind = [], {}, []
     for name, places in groups:
-        tallied = judge_rows(places)
+        in_use = tallied = tally(model.tallied, places)
+        estimates, restated = measure(tallied, metrics).overall, None
+        if model.in_use.sample.fixed_shares:
+            in_use = tally(model.in_use, places)
+            restated = measure(in_use, [metric for metric in metrics if metric.restated]).overall
         part = tallied.sample
-        too_small = _is_too_small(part.by_class.rows)
-        estimates = measure(tallied, BY_SLICE).overall
-        slices.append(Slice(value=name, rows=part.rows, too_small=too_small, figures=estimates))
+        slices.append(
+            Slice(
+                value=name,
+                rows=part.rows,
+                too_small=_is_too_small(part.by_class.rows),
+                figures=estimates,
+                at_prevalence=restated,
+                calibration=_calibration(in_use, model),
+            )
+        )
         behind.append({key: _weight_behind(key, tallied) for key in estimates})
+        if slices[-1].calibration and (table := in_use.table):
+            chances = 1 - table.scores if _negatives_are_rarer(model) else table.scores
+            behind[-1]["observed_expected"] = float((table.weight @ chances).sum())
         if tallied.two_by_two is not None:
             matrices[name] = tallied.two_by_two
-    return slices, behind, parity(matrices)
+    return _with_other_ratios(slices, behind), behind, parity(matrices)
+
+
+def _negatives_are_rarer(model: Assessed) -> bool:
+    return bool(model.in_use.sample.shares[1] > 0.5)
+
+
+def _calibration(tallied: Tallied, model: Assessed) -> SliceCalibration | None:
+    if tallied.table is None or not tallied.probabilities:
+        return None
+    of_negatives, mended = _negatives_are_rarer(model), None
+    if remedy := model.results.recalibration:
+        scores = expit(remedy.intercept + remedy.slope * log_odds(tallied.table.scores))
+        table = replace(tallied.table, scores=scores)
+        mended = rarer_ratio(replace(tallied, table=table), of_negatives)
+    return SliceCalibration(ratio=rarer_ratio(tallied, of_negatives), recalibrated=mended)
+
+
+def _with_other_ratios(slices: list[Slice], behind: list[Weights]) -> list[Slice]:
+    held = {
+        index: each.calibration
+        for index, each in enumerate(slices)
+        if each.calibration and each.calibration.ratio.value is not None
+    }
+    weights = [behind[index]["observed_expected"] for index in held]
+    rests = _others([each.ratio for each in held.values()], weights)
+    for (index, own), rest in zip(held.items(), rests, strict=False):
+        calibration = own.model_copy(update={"rest": rest})
+        slices[index] = slices[index].model_copy(update={"calibration": calibration})
+    return slices
 
 
 def _is_too_small(class_rows: Floats) -> bool:
@@ -146,23 +200,37 @@ def _with_gaps(
     slices: list[Slice], behind: list[Weights], keys: Sequence[str], tests: int
 ) -> list[Slice]:
     gaps: list[list[Gap]] = [[] for _ in slices]
+    implied = _against_others("implied_auc", slices, behind)
     for key in keys:
-        estimates = {
-            index: each.figures[key]
-            for index, each in enumerate(slices)
-            if key in each.figures and each.figures[key].value is not None
-        }
-        weights = [behind[index][key] for index in estimates]
-        for index, rest in zip(estimates, _others(list(estimates.values()), weights), strict=False):
-            if not slices[index].too_small:
-                gap = difference(estimates[index], rest)
-                adjusted_p = min(1.0, tests * p_of(gap))
-                gaps[index].append(
-                    Gap(metric=key, rest=rest.value or 0.0, difference=gap, adjusted_p=adjusted_p)
+        for index, (rest, gap) in _against_others(key, slices, behind).items():
+            gaps[index].append(
+                Gap(
+                    metric=key,
+                    rest=rest,
+                    difference=gap,
+                    adjusted_p=min(1.0, tests * p_of(gap)),
+                    implied=implied[index][1].value
+                    if key == "roc_auc" and index in implied
+                    else None,
                 )
+            )
     return [
         each.model_copy(update={"gaps": tuple(own)}) for each, own in zip(slices, gaps, strict=True)
     ]
+
+
+def _against_others(
+    key: str, slices: list[Slice], behind: list[Weights]
+) -> dict[int, tuple[float, Estimate]]:
+    """For each slice that is large enough: the others' metric, and its own minus that."""
+    held = {index: each.in_use.get(key, Estimate()) for index, each in enumerate(slices)}
+    defined = {index: each for index, each in held.items() if each.value is not None}
+    rests = _others(list(defined.values()), [behind[index][key] for index in defined])
+    return {
+        index: (rest.value or 0.0, difference(own, rest))
+        for (index, own), rest in zip(defined.items(), rests, strict=False)
+        if not slices[index].too_small
+    }
 
 
 def _others(estimates: list[Estimate], weights: list[float]) -> list[Estimate]:

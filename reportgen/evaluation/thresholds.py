@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.evaluation.decisions import Decisions, flagged
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.references import at_prevalence
 from reportgen.predictions import Predictions
 from reportgen.results.estimate import Estimates
 from reportgen.results.performance import ThresholdRow
@@ -18,14 +20,14 @@ GRID = tuple(k / 10 for k in range(1, 10))
 def compare_thresholds(
     tallied: Tallied,
     test: Predictions,
-    asked: tuple[float, ...],
+    plan: Plan,
     decided: Decisions,
     current: Estimates,
 ) -> tuple[ThresholdRow, ...]:
     """One row per threshold asked for and, for probabilities, per tenth."""
     if tallied.table is None:
         return ()
-    featured = set(asked)
+    featured = set(plan.thresholds)
     # A cross-fitted threshold has no row: these rows chose it, so they cannot also judge it.
     if decided.choice is not None and decided.choice.method == "out_of_fold":
         featured.add(decided.choice.threshold)
@@ -55,6 +57,7 @@ def compare_thresholds(
                 threshold=threshold,
                 featured=threshold in featured,
                 figures=estimates,
+                at_prevalence=at_prevalence(at_threshold, None, plan.prevalence),
                 more_tp=_more("tp", estimates, current),
                 more_fp=_more("fp", estimates, current),
             )

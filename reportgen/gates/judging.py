@@ -14,6 +14,7 @@ from reportgen.stats.disclosure import HIDDEN
 from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import widened
 from reportgen.stats.measure import declaration
+from reportgen.stats.tolerance import more_rows, times_to_clear
 from reportgen.wording import numbers
 from reportgen.wording.prose import upper_first
 
@@ -34,6 +35,7 @@ _NOT_HELD = "this figure was not measured; make a new baseline with this gate in
 def judge_gate(requirement: Requirement, results: Results) -> Gate:
     gate = requirement.condition
     key = None if gate.at.metric == CRITICAL else gate.at.metric
+    outcome = _count_findings(gate, results) if key is None else _judge(requirement, results)
     return Gate(
         text=gate.text,
         description=_describe(requirement, key, results),
@@ -43,8 +45,24 @@ def judge_gate(requirement: Requirement, results: Results) -> Gate:
         end=gate.end,
         operator=gate.operator,
         limit=gate.limit,
-        **(_count_findings(gate, results) if key is None else _judge(requirement, results)),
+        **outcome,
+        **_closeness(gate, outcome.get("figure", Estimate()), results),
     )
+
+
+def _closeness(gate: Condition, figure: Estimate, results: Results) -> dict[str, Any]:
+    # A gate on a change's far end asks for evidence of harm, and its absence is the usual pass.
+    if figure.low is None or figure.high is None or gate.operator[0] in "=!" or _seeks_harm(gate):
+        return {}
+    if not figure.low < gate.limit < figure.high:
+        return {}
+    # The baseline's rows cannot be added to.
+    times = None if gate.change else times_to_clear(figure, gate.limit)
+    return {"is_close": True, "more_rows": more_rows(times, results.split.test.rows)}
+
+
+def _seeks_harm(gate: Condition) -> bool:
+    return gate.change and (gate.end, gate.operator[0]) in (("high", ">"), ("low", "<"))
 
 
 def holds(gate: Condition, figure: Estimate) -> bool:
@@ -101,7 +119,7 @@ def _judge_change(
     changes = {at: change(after[at], before[at], baseline.overlap) for at in after}
     independent = baseline.overlap == "independent"
     # Such a gate fails on any one change beyond noise, and many changes give noise many chances.
-    many_tests = len(changes) > 1 and (gate.end, gate.operator[0]) in (("high", ">"), ("low", "<"))
+    many_tests = len(changes) > 1 and _seeks_harm(gate)
     if many_tests:
         least, most = declaration(gate.at.metric).bounds_with(len(results.data.classes))
         changes = {at: widened(each, len(changes), most - least) for at, each in changes.items()}
@@ -183,7 +201,10 @@ def _describe(requirement: Requirement, key: str | None, results: Results) -> st
     name = label(results, key)
     if describe(results, key).unit == "count":
         name = f"number of {name}"
-    name = ("cross-validated " if gate.at.sample == "cv" else "") + name
+    if gate.at.sample == "cv":
+        name = f"cross-validated {name}"
+    elif results.models[0].is_cross_fitted and gate.at.threshold is None:
+        name = f"cross-fitted {name}" if describe(results, key).needs == "labels" else name
     if gate.at.at_prevalence:
         name += " at the expected prevalence"
     if gate.at.threshold is not None:

@@ -57,6 +57,8 @@ def check_spelling(gate: Condition) -> None:
             raise refusal(gate.text, f'is a plain count. Write "{CRITICAL} == 0".')
         return
     metric = _declared(gate.at.metric)
+    if metric and metric.unit == "p" and (gate.end or gate.change or gate.at.sample == "cv"):
+        raise refusal(gate.text, f"names a p-value, which has only a value. Write {key} alone.")
     if metric and metric.unit == "count" and (gate.end or gate.at.sample == "cv"):
         raise refusal(
             gate.text,
@@ -158,8 +160,10 @@ def _against_form(
         return f"compares the slices of one column. Write {key}[COLUMN]."
     if at.at_prevalence and settings.prevalence is None:
         return "needs --prevalence, the share of positives expected in use."
-    if at.at_prevalence and (at.sample, at.threshold, scope) != ("test", None, Scope()):
-        return "is restated for all test rows at the operating point only. Name it alone."
+    if at.at_prevalence and (at.sample == "cv" or scope.of_class):
+        return "is restated for the test rows and their slices, not for folds or classes."
+    if key == "jeffreys_p" and settings.prevalence is not None:
+        return "counts the cases as sampled, so it cannot go with --prevalence."
     return None
 
 

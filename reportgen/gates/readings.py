@@ -58,8 +58,11 @@ def _read(
             # Without scores there is nothing to sort.
             answers = replace(answers, scores=None)
         decided = None if decisions is None else decisions[places]
-        seed = evaluation.plan.seed
-        tallied = tally_predictions(sample.take(places), answers, decided, threshold, seed)
+        plan = evaluation.plan
+        rows = sample.at_prevalence(plan.prevalence if at.at_prevalence else None).take(places)
+        if at.at_prevalence and not sample.shares.all():
+            return undefined("the rows hold only one class", rows.rows)
+        tallied = tally_predictions(rows, answers, decided, threshold, plan.seed)
         tallied = tallied if positive is None else _of_class(tallied, positive)
         return _pick(measure(tallied, [metric]).overall, at.metric)
 

@@ -67,4 +67,4 @@ def _simple_model(
         return None
     from reportgen.models.fitting.training import fit_simple_model
 
-    return fit_simple_model(dataset, settings, first.train.rows, first.test.rows)
+    return fit_simple_model(dataset, settings, experiment.train_rows, first.test.rows)

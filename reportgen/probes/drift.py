@@ -1,5 +1,6 @@
 """Whether features, scores and labels differ between earlier and later rows."""
 
+import math
 from dataclasses import replace
 from typing import Literal
 
@@ -9,7 +10,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.predictions import Codes, Experiment, Floats, Predictions
 from reportgen.probes.sampling import draw, row_budget, values
 from reportgen.results.probes import Drift, Shift
-from reportgen.stats.intervals import holm
+from reportgen.stats.intervals import Z, holm
 from reportgen.stats.shift import Side, category_shift, number_shift
 from reportgen.stats.tally import Sample
 
@@ -78,9 +79,13 @@ def probe_drift(
         tested.append((first.info.name, "score", number_shift(*score_sides)))
 
     matters = {"label": LABELS_MATTER}
+    # A distance is a difference between two shares, whose variance is largest at a half.
+    margins = {"label": _margin([_labels(earlier), _labels(later)], 0.5)}
     if sample.is_binary:
         # A rare class that grows by half has drifted, however small its share.
         matters["label"] = min(LABELS_MATTER, float(earlier.shares.min()) / 2)
+        rarer = max(earlier.shares.min(), later.shares.min())
+        margins["label"] = _margin([_labels(earlier), _labels(later)], rarer)
     shifts = [
         Shift(
             name=name,
@@ -89,6 +94,8 @@ def probe_drift(
             adjusted_p=p,
             drifted=p < LEVEL and distance >= matters.get(kind, MATTERS),
             significant=p < LEVEL,
+            margin=margins.get(kind, _margin(bare, 0.5)),
+            tolerance=matters.get(kind, MATTERS),
             moved_most=moved_most if kind == "label" else None,
         )
         for (name, kind, (distance, _)), p in zip(
@@ -103,6 +110,10 @@ def probe_drift(
         sampled=max(earlier.rows, later.rows) > most,
         shifts=tuple(shifts),
     )
+
+
+def _margin(sides: list[Side], share: float) -> float:
+    return Z * math.sqrt(share * (1 - share) * sum(1 / side.size for side in sides))
 
 
 def _draw(sample: Sample, rows: Codes, most: int, seed: int) -> Codes:

@@ -6,7 +6,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.predictions import Codes, Floats
 from reportgen.probes.sampling import draw, halves, row_budget, values
 from reportgen.results.probes import Leakage, LoneFeature
-from reportgen.stats.auc import area
+from reportgen.stats.auc import area, score_bound
 from reportgen.stats.score_table import sort_scores
 from reportgen.stats.tally import Sample
 
@@ -35,11 +35,12 @@ def probe_leakage(dataset: Dataset, seed: int) -> Leakage | None:
     y_true = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     half = halves(rows, dataset.entity, seed)
 
-    lone = []
+    lone, fewest = [], min(map(len, parts))
     for feature in dataset.summary.features:
         column = values(dataset.features, feature.name, rows)
         roc_auc = _univariate_auc(column, feature.kind == "category", y_true, half)
-        lone.append(LoneFeature(feature=feature.name, roc_auc=roc_auc))
+        high = score_bound(roc_auc, 1, len(rows) - fewest, fewest)
+        lone.append(LoneFeature(feature=feature.name, roc_auc=roc_auc, high=high))
     lone.sort(key=lambda each: -each.roc_auc)
     sampled = len(rows) < sum(size for size in sizes if size >= LEAST_OF_A_CLASS)
     return Leakage(rows=len(rows), sampled=sampled, strongest=tuple(lone[:KEPT]))

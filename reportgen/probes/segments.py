@@ -13,7 +13,7 @@ from reportgen.probes.sampling import draw, halves, row_budget, values
 from reportgen.results.data import DataSummary, Feature
 from reportgen.results.probes import Segment, SegmentSearch
 from reportgen.stats.calibration import intercept
-from reportgen.stats.intervals import two_sided_p
+from reportgen.stats.intervals import Z, two_sided_p
 from reportgen.stats.label_methods import proportion
 from reportgen.stats.score_table import sort_scores
 from reportgen.stats.tally import Mask, Sample, Tally
@@ -24,6 +24,8 @@ CANDIDATES = 3
 LEVEL = 0.005
 MATTERS = 0.1
 """The least excess of errors that counts, or half of it if that doubles them."""
+LARGE = 0.08
+"""The share of the searched rows that a segment of a tenth of all cases is sure to hold."""
 PROMISING = 3
 """The z-score that earns a rule a test on fresh rows."""
 
@@ -31,12 +33,20 @@ Conjunction = tuple[FeatureCondition, ...]
 
 
 def probe_segments(
-    dataset: Dataset, sample: Sample, test: Predictions, decisions: Codes | None, seed: int
+    dataset: Dataset,
+    sample: Sample,
+    test: Predictions,
+    decisions: Codes | None,
+    as_risks: bool,
+    seed: int,
 ) -> SegmentSearch | None:
     """`sample` and `decisions` are of the test rows. None where there is too little to search."""
     features = _describable(dataset.summary)
     if decisions is None or not features or sample.rows < LEAST_TEST_ROWS:
         return None
+    if as_risks:
+        # With nobody flagged, the errors are the positive cases, and no threshold plays a part.
+        decisions = np.zeros_like(decisions)
     places, sampled = draw(len(decisions), sample.count, row_budget(len(features)), seed)
     sample, test = replace(sample.take(places), count=None), test.take(places)
     wrong = decisions[places] != sample.y_true
@@ -51,7 +61,9 @@ def probe_segments(
     options = [conditions_on(f, columns[f.name][search]) for f in features]
     if not any(options):
         return None
-    rules = _search(options, columns, search, excess[search], sample.take(search).tally.weight)
+    rules, most_excess = _search(
+        options, columns, search, excess[search], sample.take(search).tally.weight
+    )
 
     tally = sample.take(confirm).tally
     own = None if expected is None else expected[confirm]
@@ -69,12 +81,13 @@ def probe_segments(
                 continue
         confirmed.append(segment.model_copy(update={"withheld": withheld}))
     return SegmentSearch(
-        against="other_rows" if expected is None else "probabilities",
+        against="other_rows" if expected is None else "risks" if as_risks else "probabilities",
         features=len(features),
         search_rows=len(search),
         confirm_rows=len(confirm),
         sampled=sampled,
         confirmed=tuple(confirmed),
+        most_excess=most_excess,
     )
 
 
@@ -117,12 +130,16 @@ def _search(
     rows: Codes,
     excess: Floats,
     weight: Floats,
-) -> list[Conjunction]:
-    """The few rules, of one or two conditions, under which errors most exceed expectation."""
+) -> tuple[list[Conjunction], float]:
+    """The few rules, of one or two conditions, under which errors most exceed expectation.
+
+    With them comes the highest upper end of the excess, among all rules that hold many rows.
+    """
     weight = weight / weight.mean()
     surprise = (weight * (excess - max(0.0, float(weight @ excess) / len(rows)))).astype(np.float32)
     # In standard deviations, so that a strength is a z-score however rare errors are.
-    surprise /= max(float(surprise.std()), 0.01)
+    spread = max(float(surprise.std()), 0.01)
+    surprise /= spread
 
     def indicators(conditions: list[FeatureCondition]) -> np.ndarray:
         held = [_inside((each,), columns, rows) for each in conditions]
@@ -140,6 +157,12 @@ def _search(
         options = sorted(options, key=strongest_alone, reverse=True)[:PAIRED_FEATURES]
     conditions = [each for of_feature in options for each in of_feature]
     held = indicators(conditions)
+    sizes = held @ held.T
+    large = sizes >= LARGE * len(rows)
+    means, squares = (
+        ((held * each) @ held.T)[large] / sizes[large] for each in (surprise, surprise**2)
+    )
+    most = (means + Z * np.sqrt(np.maximum(squares - means**2, 1) / sizes[large])).max(initial=0)
     rules: list[Conjunction] = []
     while len(rules) < CANDIDATES:
         scores = strength((held * surprise) @ held.T, held @ held.T)
@@ -152,7 +175,7 @@ def _search(
         rules.append(tuple(sorted(parts, key=lambda part: (part.feature.name, part.test))))
         rest = held[first] * held[second] == 0
         held, surprise = held[:, rest], surprise[rest]
-    return rules
+    return rules, min(1.0, spread * float(most))
 
 
 def _confirm(

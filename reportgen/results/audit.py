@@ -52,6 +52,8 @@ class Results(Frozen):
     test_entities: tuple[int, ...] = ()
     """With a group column, how many entities have test rows of each class."""
     prevalence_in_use: float | None = None
+    is_risk_model: bool = False
+    """Whether the report leads with ranking and calibration, as an assumed 0.5 flags too few."""
     headline: tuple[str, ...]
     """The metrics of page one."""
     models: tuple[ModelResults, ...] = Field(min_length=1)

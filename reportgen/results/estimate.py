@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 AT_PREVALENCE = "_at_prevalence"
+DIFFERENCE = "_difference"
 
 
 class Frozen(BaseModel):
@@ -30,12 +31,23 @@ Estimates = dict[str, Estimate]
 """By metric key, in the order of declaration. A metric that does not apply has no entry."""
 
 
+class Restated(Frozen):
+    """Metrics of some rows, and those that change if positives are as common as expected in use."""
+
+    figures: Estimates
+    at_prevalence: Estimates | None = None
+
+    @property
+    def in_use(self) -> Estimates:
+        return self.figures | (self.at_prevalence or {})
+
+
 @dataclass(frozen=True, slots=True)
 class Coordinates:
     """Which estimate of a model is meant: a row of metrics.csv."""
 
     metric: str
-    sample: Literal["test", "train", "cv"] = "test"
+    sample: Literal["test", "train", "cv", "development", "recalibrated"] = "test"
     threshold: float | None = None
     """None at the operating point."""
     label: str | None = None

@@ -79,5 +79,9 @@ class Gate(Frozen):
     """The number held against the limit: the metric's value or one end. None if undefined."""
     withheld: bool = False
     """Whether it was judged on a hidden slice, so that `figure` and `compared` are blank."""
+    is_close: bool = False
+    """Whether the interval straddles the limit, so that other rows could turn the outcome."""
+    more_rows: int | None = None
+    """About how many more test rows would settle a close one. None if more are unlikely to."""
     reason: str | None = None
     """A clause: why it is undefined, not run or waived, or which slices or findings fail it."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.estimate import Curve, Estimate, Estimates, Frozen
+from reportgen.results.estimate import Curve, Estimate, Estimates, Frozen, Restated
 from reportgen.results.model import Features, ModelInfo
 from reportgen.results.probes import Slicing
 
@@ -14,6 +14,11 @@ class OperatingPoint(Frozen):
     """Asked for; chosen by a rule; the model's own; a column; 0.5; the most probable class."""
     threshold: float | None = None
     """For `predict` and `prediction`, 0.5 if that gives the very same decisions."""
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether it is a probability of 0.5 that nobody asked for."""
+        return self.source in ("default", "predict") and self.threshold == 0.5
 
 
 class Choice(Frozen):
@@ -35,13 +40,14 @@ class Choice(Frozen):
     """The metrics that the test rows give without the choice."""
     apparent: Estimates | None = None
     """When cross-fitted, those of `threshold` on the rows that chose it, without intervals."""
+    default_at_prevalence: Estimates | None = None
+    apparent_at_prevalence: Estimates | None = None
 
 
-class ThresholdRow(Frozen):
+class ThresholdRow(Restated):
     threshold: float
     featured: bool
     """Whether it gets a confusion matrix and a mark on the plots."""
-    figures: Estimates
     more_tp: float | None = None
     more_fp: float | None = None
     """Cases beyond those of the operating point; negative for fewer."""
@@ -85,9 +91,11 @@ class ReliabilityBin(Frozen):
 
 
 class Calibration(Frozen):
-    """With more than two classes, of the most probable class's probability."""
+    """At the prevalence in use. With more than two classes, of the most probable class."""
 
     bins: tuple[ReliabilityBin, ...]
+    curve: Curve | None = None
+    """The observed share as a smooth function of the probability."""
     clipped_rows: int = 0
     """Rows whose probability was moved off 0 or 1 for logarithms."""
     ruled_out_rows: int = 0
@@ -96,6 +104,15 @@ class Calibration(Frozen):
     """The mean distance between predicted and observed, over the bins."""
     p_value: float | None = None
     """Of the hypothesis that the probabilities are right."""
+    inner_slope: Estimate | None = None
+    """The slope without the clipped rows, if there are any."""
+
+
+class Recalibration(Restated):
+    """logit(new) = intercept + slope * logit(old). Its metrics are cross-fitted."""
+
+    intercept: float
+    slope: float
 
 
 class DecisionCurve(Frozen):
@@ -104,7 +121,7 @@ class DecisionCurve(Frozen):
     useful: tuple[float, float] | None = None
     """The longest run of thresholds where the model gains over flagging everyone and no one.
 
-    The gain must be worth more than finding 1% of the positives.
+    The gain must be beyond noise, and worth more than finding 1% of the positives.
     """
 
 
@@ -124,12 +141,24 @@ class Spread(Frozen):
     most: float
     folds: int
     """Folds in the mean. One that lacks a class is left out of metrics that need that class."""
+    by_chance: float | None = None
+    """For ROC AUC and accuracy, the standard deviation that the folds' size alone would give."""
 
 
 class CrossValidation(Frozen):
     mean: Estimates
     spread: dict[str, Spread]
     folds: tuple[Fold, ...]
+    pooled: tuple[str, ...] = ()
+    """The metrics in `mean` that come from all folds' rows at once, as a small fold biases them."""
+
+
+class Development(Restated):
+    """The figures that the model was accepted on, to hold the test rows against."""
+
+    rows: int
+    cross_validated: bool
+    """Within the training rows. Otherwise they are the model's own on the training table."""
 
 
 class ClassResults(Frozen):
@@ -151,11 +180,15 @@ class Cell(Frozen):
     """Of the actual class."""
 
 
-class Comparison(Frozen):
-    """This model against the first, on the same rows."""
+Pairing = Literal["paired", "exact", "identical", "unpaired"]
+"""By influence values; McNemar's exact test; nothing to test; as if on different rows."""
 
-    figures: Estimates
-    """`roc_auc_difference`, `accuracy_difference` (itself minus the first) and their p-values."""
+
+class Comparison(Restated):
+    """This model minus the first, on the same rows: `METRIC_difference`, and two p-values."""
+
+    tests: dict[str, Pairing] = {}
+    """How each metric was compared."""
     basis: Literal["roc_auc", "accuracy"] | None
     """What the conclusion rests on; None if the two have no metric in common."""
     conclusion: Literal["better", "worse", "indistinguishable"] | None
@@ -181,6 +214,8 @@ class ModelResults(Frozen):
     at_prevalence: Estimates | None = None
     ranking: Ranking | None = None
     calibration: Calibration | None = None
+    recalibration: Recalibration | None = None
+    development: Development | None = None
     decision_curve: DecisionCurve | None = None
     classes: tuple[ClassResults, ...] = ()
     confusion: tuple[Cell, ...] = ()
@@ -188,3 +223,13 @@ class ModelResults(Frozen):
     slices: tuple[Slicing, ...] = ()
     comparison: Comparison | None = None
     features: Features | None = None
+
+    @property
+    def in_use(self) -> Estimates:
+        """The test metrics, restated where a prevalence was given."""
+        return self.test | (self.at_prevalence or {})
+
+    @property
+    def is_cross_fitted(self) -> bool:
+        """Whether each test row was judged at a threshold that other test rows chose."""
+        return self.choice is not None and self.choice.method == "cross_fitted"

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.estimate import Estimate, Estimates, Frozen
+from reportgen.results.estimate import Estimate, Estimates, Frozen, Restated
 
 
 class Gap(Frozen):
@@ -12,15 +12,27 @@ class Gap(Frozen):
     rest: float
     difference: Estimate
     adjusted_p: float
+    implied: float | None = None
+    """For ROC AUC, the difference that the probabilities themselves lead one to expect."""
 
 
-class Slice(Frozen):
+class SliceCalibration(Frozen):
+    """Observed over expected cases of the rarer class, at the prevalence in use."""
+
+    ratio: Estimate
+    rest: Estimate | None = None
+    """In the other slices of the column."""
+    recalibrated: Estimate | None = None
+    """Once the probabilities of all rows are recalibrated alike."""
+
+
+class Slice(Restated):
     value: str
     rows: int
     too_small: bool
     """Too few rows of a class to judge it. Its metrics are given all the same."""
-    figures: Estimates
     gaps: tuple[Gap, ...] = ()
+    calibration: SliceCalibration | None = None
     hidden: bool = False
     """Whether its metrics are left blank, since they would give a few rows away."""
 
@@ -56,12 +68,15 @@ class Segment(Frozen):
 
 
 class SegmentSearch(Frozen):
-    against: Literal["probabilities", "other_rows"]
+    against: Literal["probabilities", "risks", "other_rows"]
+    """With `risks` there are no decisions, and an error is a positive case."""
     features: int
     search_rows: int
     confirm_rows: int
     sampled: bool
     confirmed: tuple[Segment, ...]
+    most_excess: float | None = None
+    """The largest excess of errors that the rows leave possible in a segment of a tenth or more."""
 
 
 class Shift(Frozen):
@@ -73,6 +88,9 @@ class Shift(Frozen):
     drifted: bool
     """Both significant and large enough to matter."""
     significant: bool | None = None
+    margin: float | None = None
+    """How much larger the true distance may be."""
+    tolerance: float | None = None
     moved_most: tuple[str, float, float] | None = None
     """For the labels: the class whose share moved most, with its earlier and later share."""
 
@@ -92,6 +110,8 @@ class LoneFeature(Frozen):
 
     feature: str
     roc_auc: float
+    high: float | None = None
+    """The upper end of its interval."""
 
 
 class Leakage(Frozen):

@@ -19,8 +19,19 @@ class Finding(Frozen):
     """A reviewer's reason. An accepted finding no longer counts."""
 
 
+class Parts(Frozen):
+    """How the slices came out, in a check that judges each."""
+
+    passed: int
+    found: int
+    inconclusive: int
+
+
 class Check(Frozen):
     id: str
-    status: Literal["passed", "found", "not_run"]
+    status: Literal["passed", "found", "inconclusive", "not_run"]
     reason: str | None = None
-    """Why it was not run, as a clause."""
+    """As a clause: why it does not apply, or the estimate that leaves it open."""
+    more_rows: int | None = None
+    """About how many more test rows would settle it. None if more are unlikely to."""
+    parts: Parts | None = None

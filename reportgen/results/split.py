@@ -26,9 +26,12 @@ class Folds(Frozen):
     """Why there are fewer, as a clause."""
 
 
+SplitMethod = Literal["stratified", "grouped", "time", "table", "folds", "none"]
+"""A hold-out of three kinds; a separate training table; cross-validation alone; nothing fitted."""
+
+
 class Split(Frozen):
-    method: Literal["stratified", "grouped", "time", "table", "none"]
-    """A hold-out of three kinds; a separate training table; or every row is a test row."""
+    method: SplitMethod
     test: Part
     train: Part | None = None
     test_size: float | None = None

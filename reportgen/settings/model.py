@@ -193,7 +193,9 @@ class PredictionSettings(Section):
 class SplitSettings(Section):
     """The hold-out and the folds."""
 
-    test_size: Share = Field(0.25, description="The share of rows held out.")
+    test_size: Annotated[float, Field(ge=0, lt=1), BeforeValidator(_percentage)] = Field(
+        0.25, description="The share of rows held out; 0 judges all rows by cross-validation."
+    )
     folds: int = Field(10, ge=0, description="Cross-validation folds; 0 skips it.")
     repeats: int = Field(1, ge=1, description="Repeats of the cross-validation.")
     seed: int = Field(0, ge=0, lt=2**32, description="The seed of splits, fits and resampling.")
@@ -253,6 +255,14 @@ class Settings(ReviewSettings, FittingSettings, DatasetSettings, Rendering):
             ),
             "--repeats cannot go with --time or --fold, which fix the folds": (
                 self.repeats > 1 and (self.time is not None or self.fold is not None)
+            ),
+            "--test-size 0 takes the test figures from cross-validation, which --folds 0 skips": (
+                self.test_size == 0 and self.folds == 0
+            ),
+            "--test-size 0 cannot go with --time, since the earliest rows have no past to be "
+            "predicted from": self.test_size == 0 and self.time is not None,
+            "--learning-curve needs held-out rows, and --test-size 0 leaves none": (
+                self.test_size == 0 and self.learning_curve
             ),
             "--cluster takes a Dask address, such as tcp://host:8786. For rows that belong to "
             "the same patient or customer, use --group": (

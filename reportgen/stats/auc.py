@@ -48,7 +48,7 @@ def interval(table: ScoreTable) -> Interval:
         delong = normal(value, tally.variance(influence(table)), "logit")
     if delong is not None and shows_its_variance(sizes):
         return delong
-    ends = _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes), *(delong or ())
+    ends = score_bound(value, 0, *sizes), score_bound(value, 1, *sizes), *(delong or ())
     return min(ends), max(ends)
 
 
@@ -64,7 +64,7 @@ def shows_its_variance(effective_sizes: Sequence[float]) -> bool:
     return round(min(effective_sizes)) >= FEWEST_FOR_DELONG
 
 
-def _score_bound(value: float, end: float, negatives: float, positives: float) -> float:
+def score_bound(value: float, end: float, negatives: float, positives: float) -> float:
     """The AUC farthest towards `end` that could give this sample (Newcombe, 2006, method 5)."""
     others = (positives + negatives) / 2 - 1
     inside, outside = value, end

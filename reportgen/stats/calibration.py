@@ -7,24 +7,32 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.predictions import Floats
+from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Calibration, ReliabilityBin
-from reportgen.stats.intervals import two_sided_p, wilson, with_interval
+from reportgen.stats.intervals import two_sided_p, undefined, wilson, with_interval
 from reportgen.stats.score_table import ScoreTable, steps_reaching
-from reportgen.stats.tally import Tally
+from reportgen.stats.tally import Mask, Tally
 
 LOGIT_CLIP = 1e-6
 LOSS_CLIP = float(np.finfo(float).eps)
+MOST_STEPS = 4_000
 
 
 @dataclass(frozen=True)
-class Recalibration:
-    """A logistic regression of the outcome on the logit of the probability (Cox, 1958)."""
+class LogisticFit:
+    """A logistic regression of the outcome on terms in the probability's logit (Cox, 1958)."""
 
     table: ScoreTable
-    value: float
+    coefficients: Floats
+    inverse: Floats
+    """Of the information matrix."""
     fitted: Floats
     lever: Floats
     """Per step, how far the value moves per unit of residual."""
+
+    @property
+    def value(self) -> float:
+        return float(self.coefficients[-1])
 
     @cached_property
     def influence(self) -> Floats:
@@ -39,22 +47,49 @@ class Recalibration:
         return float(np.einsum("i,i,i", information, self.lever, self.lever))
 
 
-def intercept(table: ScoreTable) -> Recalibration | None:
+def intercept(table: ScoreTable) -> LogisticFit | None:
     """Calibration in the large: the shift of all logits that fits best, with the slope at 1."""
-    logit = _logit(table.scores)
+    logit = log_odds(table.scores)
     negatives, positives = table.totals
     weight = table.weight.sum(axis=0)
-    start = np.log(positives / negatives) - _logit(weight @ table.scores / weight.sum())
-    return _fit(table, np.ones((1, len(logit))), logit, np.array([start]))
+    start = np.log(positives / negatives) - log_odds(weight @ table.scores / weight.sum())
+    return fit_logistic(table, np.ones((1, len(logit))), logit, np.array([start]))
 
 
-def slope(table: ScoreTable) -> Recalibration | None:
+def slope(table: ScoreTable) -> LogisticFit | None:
     """None where the scores part the classes completely, so that no slope is finite."""
-    logit = _logit(table.scores)
+    logit = log_odds(table.scores)
     negatives, positives = (logit[weight > 0] for weight in table.weight)
     if negatives[0] <= positives[-1] or positives[0] <= negatives[-1]:
         return None
-    return _fit(table, np.stack([np.ones(len(logit)), logit]), 0.0, np.array([0.0, 1.0]))
+    return fit_logistic(table, np.stack([np.ones(len(logit)), logit]), 0.0, np.array([0.0, 1.0]))
+
+
+def coarsened(table: ScoreTable) -> ScoreTable:
+    """Many steps merged where their logits are within 0.02, each at its mean probability."""
+    if len(table.scores) <= MOST_STEPS:
+        return table
+    logit = log_odds(table.scores)
+    width = np.clip(np.ptp(logit) / 1_000, 1e-12, 0.02)
+    cuts = np.flatnonzero(np.diff(np.round(logit / width))) + 1
+    weight, starts = table.weight.sum(axis=0), np.append(0, cuts)
+    scores = np.add.reduceat(weight * table.scores, starts) / np.add.reduceat(weight, starts)
+    band = table.band_of_cell(cuts)
+    tally = table.tally.pool(band, 2 * len(starts))
+    return ScoreTable(np.minimum(scores, 1), tally, band[table.cell_of_row])
+
+
+def ratio_of_negatives(ratio: Estimate, mean_probability: float) -> Estimate:
+    """Observed over expected for the other class, whose surplus is the positives' shortfall."""
+    if ratio.value is None or ratio.low is None or ratio.high is None or mean_probability == 1:
+        return undefined(ratio.reason or "every probability is 1", ratio.n or 0)
+    odds = mean_probability / (1 - mean_probability)
+    value, low, high = (max(0, 1 + odds * (1 - r)) for r in (ratio.value, ratio.high, ratio.low))
+    return with_interval(value, (low, high), ratio.n or 0)
+
+
+def is_clipped(probability: Floats) -> Mask:
+    return (probability < LOGIT_CLIP) | (probability > 1 - LOGIT_CLIP)
 
 
 def reliability(table: ScoreTable) -> Calibration:
@@ -72,13 +107,12 @@ def reliability(table: ScoreTable) -> Calibration:
     shares = [bands.share(positive == 1, band == index) for index in range(len(starts))]
     rows = bands.rows.reshape(2, -1).sum(axis=0)
     observed, sizes = np.array(shares).T
-    extreme = (table.scores < LOGIT_CLIP) | (table.scores > 1 - LOGIT_CLIP)
     return Calibration(
         bins=tuple(
             ReliabilityBin(predicted=mean, observed=with_interval(share, wilson(share, size), n))
             for mean, (share, size), n in zip(predicted, shares, rows, strict=True)
         )[::-1],
-        clipped_rows=round(table.tally.rows.reshape(2, -1)[:, extreme].sum()),
+        clipped_rows=round(table.tally.rows.reshape(2, -1)[:, is_clipped(table.scores)].sum()),
         error=float(band_weight @ np.abs(observed - predicted) / running[-1]),
         p_value=_p_calibrated(observed, predicted, sizes, bands),
     )
@@ -91,7 +125,7 @@ def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, bands: Tal
     # The larger of the two variances keeps a handful of surprises from looking like proof.
     spread = np.maximum(predicted * (1 - predicted), observed * (1 - observed))
     variance = np.maximum(spread, LOGIT_CLIP) / sizes
-    logit = _logit(predicted)
+    logit = log_odds(predicted)
     information = shares * predicted * (1 - predicted) + 1e-300
     tilt = logit - information @ logit / information.sum()
     single = np.eye(len(shares))[sizes * spread >= 5]
@@ -107,15 +141,19 @@ def _p_calibrated(observed: Floats, predicted: Floats, sizes: Floats, bands: Tal
     return min(1.0, len(contrasts) * two_sided_p(float(z)))
 
 
-def _logit(probability: Floats) -> Floats:
+def log_odds(probability: Floats) -> Floats:
     clipped = np.clip(probability, LOGIT_CLIP, 1 - LOGIT_CLIP)
     return np.log(clipped / (1 - clipped))
 
 
-def _fit(
+def expit(logit: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.maximum(logit, -700))))
+
+
+def fit_logistic(
     table: ScoreTable, terms: Floats, offset: Floats | float, start: Floats
-) -> Recalibration | None:
-    """Newton's method for the last coefficient, halving a step that overshoots."""
+) -> LogisticFit | None:
+    """Newton's method, halving a step that overshoots."""
     weight = table.weight.sum(axis=0)
     target = terms @ table.weight[1]
     coefficients, step = start, np.zeros(len(start))
@@ -137,5 +175,5 @@ def _fit(
         step /= max(1.0, np.abs(step).max() / (1 + np.abs(coefficients).max()))
         coefficients = coefficients + step
         if np.abs(step).max() < 1e-6:
-            return Recalibration(table, float(coefficients[-1]), fitted, inverse[-1] @ terms)
+            return LogisticFit(table, coefficients, inverse, fitted, inverse[-1] @ terms)
     return None

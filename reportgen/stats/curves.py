@@ -6,15 +6,13 @@ import numpy as np
 
 from reportgen.predictions import Codes, Floats
 from reportgen.results.estimate import Curve
-from reportgen.results.performance import Decile, DecisionCurve, Distribution
+from reportgen.results.performance import Decile, Distribution
 from reportgen.stats.binned import Binned
 from reportgen.stats.score_table import ScoreTable, steps_reaching
 
 POINTS = 200
 # An axis needs arithmetic on its ends, so scores beyond this are drawn at its edge.
 FARTHEST = 1e300
-WORTHWHILE = 0.01
-"""The least gain in net benefit that counts, as a share of what a perfect model has."""
 
 
 def roc(table: ScoreTable, points: int = POINTS, binned: Binned | None = None) -> Curve:
@@ -39,7 +37,7 @@ def distribution(table: ScoreTable, sign: int, probabilities: bool) -> Distribut
     """Each class's histogram, on the scale that the scores were given in."""
     low, high, clipped = _span(table, probabilities)
     edges = _grid(low, high, 41 if table.rows >= 2_000 else 21)
-    reached = _flagged_at(table, edges[1:-1])
+    reached = table.flagged_at(edges[1:-1])
     counts = -np.diff(np.column_stack([table.totals, reached, np.zeros(2)]), axis=1)
     negatives, positives = counts[:, ::sign] / np.maximum(table.totals, 1e-300)[:, None]
     return Distribution(
@@ -54,7 +52,7 @@ def rates(table: ScoreTable, sign: int, probabilities: bool) -> dict[str, Curve]
     """Recall, specificity and precision at each of a hundred thresholds."""
     low, high, _ = _span(table, probabilities)
     thresholds = _grid(low, high, 101)[::sign]
-    fp, tp = _flagged_at(table, thresholds)
+    fp, tp = table.flagged_at(thresholds)
     negatives, positives = table.totals
     with np.errstate(divide="ignore", invalid="ignore"):
         lines = {
@@ -85,43 +83,12 @@ def deciles(table: ScoreTable) -> tuple[Decile, ...]:
     )
 
 
-def net_benefit(tp: Floats, fp: Floats, total: Floats | float, threshold: Floats | float) -> Floats:
-    """Vickers and Elkin's (2006) worth of acting on the flags, in true positives per case."""
-    return (tp - fp * threshold / (1 - threshold)) / total
-
-
-def decision_curve(table: ScoreTable) -> DecisionCurve:
-    """Net benefit of the model and of flagging everyone. Flagging no one is worth 0."""
-    thresholds = np.arange(1, 100) / 100
-    fp, tp = _flagged_at(table, thresholds)
-    total = float(table.totals.sum())
-    model = net_benefit(tp, fp, total, thresholds)
-    everyone = net_benefit(table.totals[1:], table.totals[:1], total, thresholds)
-    # A lucky case or two among thousands is no reason to act on a model.
-    ahead = model > np.maximum(everyone, 0) + WORTHWHILE * table.totals[1] / total
-    runs = np.flatnonzero(np.diff(ahead, prepend=False, append=False)).reshape(-1, 2)
-    useful = None
-    if len(runs):
-        start, end = runs[np.argmax(runs[:, 1] - runs[:, 0])]
-        useful = (thresholds[start], thresholds[end - 1])
-    return DecisionCurve(
-        model=Curve(x=tuple(thresholds), y=_rounded(model)),
-        flag_all=Curve(x=tuple(thresholds), y=_rounded(everyone)),
-        useful=useful,
-    )
-
-
 def _along_roc(table: ScoreTable, points: int) -> Codes:
     length = table.flagged[0] / table.totals[0] + table.flagged[1] / table.totals[1]
     steps = np.searchsorted(length, np.linspace(0, length[-1], points))
     # The step before each is kept as well where a block of ties makes the curve jump.
     jumps = steps[(steps > 0) & (length[steps] - length[steps - 1] > 2 / points)]
     return np.union1d(steps, jumps - 1)
-
-
-def _flagged_at(table: ScoreTable, thresholds: Floats) -> Floats:
-    steps = table.steps_flagged(thresholds)
-    return np.where(steps > 0, table.flagged[:, steps - 1], 0)
 
 
 def _span(table: ScoreTable, probabilities: bool) -> tuple[float, float, bool]:

@@ -5,17 +5,26 @@ from functools import cache
 
 from reportgen.results.audit import Results
 from reportgen.results.data import Task
-from reportgen.results.estimate import MetricInfo
+from reportgen.results.estimate import DIFFERENCE, MetricInfo
 from reportgen.results.performance import ModelResults
 from reportgen.stats.label_methods import DIRICHLET
 from reportgen.stats.measure import averaged_keys
 from reportgen.stats.metrics import METRICS, Metric
 from reportgen.stats.score_methods import OfTable
+from reportgen.wording.prose import lower_first
 
 _HEADLINES = (
     ("roc_auc", "accuracy", "recall", "specificity", "precision", "f1"),
     ("accuracy", "recall", "specificity", "precision", "f1", "mcc"),
     ("roc_auc", "average_precision", "ks", "gini"),
+)
+_RISK_HEADLINE = (
+    "roc_auc",
+    "average_precision",
+    "observed_expected",
+    "calibration_slope",
+    "ici",
+    "brier",
 )
 _MANY_CLASS_HEADLINE = ("accuracy", "roc_auc", "recall", "precision", "f1", "mcc")
 
@@ -35,27 +44,12 @@ _ACROSS = {
         unit="decimal",
         interval="Wilson, over all pairs of slices at once",
     ),
-    "roc_auc_difference": MetricInfo(
-        label="Difference in ROC AUC",
-        meaning="This model's AUC minus the first model's, on the same rows.",
-        better="higher",
-        unit="decimal",
-        interval="paired DeLong",
-        needs="scores",
-    ),
     "roc_auc_difference_p": MetricInfo(
         label="DeLong's p",
         meaning="The chance of so large a difference in AUC if the two models were equal.",
         better="none",
         unit="p",
         needs="scores",
-    ),
-    "accuracy_difference": MetricInfo(
-        label="Difference in accuracy",
-        meaning="This model's accuracy minus the first model's, on the same rows.",
-        better="higher",
-        unit="percent",
-        interval="paired influence values",
     ),
     "mcnemar_p": MetricInfo(
         label="McNemar's p",
@@ -88,11 +82,14 @@ def glossary(task: Task) -> dict[str, MetricInfo]:
     described: dict[str, MetricInfo] = {}
     for metric in METRICS.values():
         described |= _entries(metric, task)
-    return described | _ACROSS
+    differences = {key + DIFFERENCE: _difference(key, info) for key, info in described.items()}
+    return described | differences | _ACROSS
 
 
-def headline(first: ModelResults, task: Task) -> tuple[str, ...]:
+def headline(first: ModelResults, task: Task, is_risk_model: bool) -> tuple[str, ...]:
     """The metrics of page one."""
+    if is_risk_model:
+        return _RISK_HEADLINE
     if task != "binary":
         return tuple(key for key in _MANY_CLASS_HEADLINE if key in first.test)
     return next(keys for keys in _HEADLINES if first.test.keys() >= set(keys))
@@ -100,6 +97,16 @@ def headline(first: ModelResults, task: Task) -> tuple[str, ...]:
 
 def interval_methods(held: Collection[str], task: Task) -> dict[str, str | None]:
     return {key: info.interval for key, info in glossary(task).items() if key in held}
+
+
+def _difference(key: str, info: MetricInfo) -> MetricInfo:
+    method = "paired DeLong" if key in ("roc_auc", "gini") else "paired influence values"
+    words = {
+        "label": f"Difference in {lower_first(info.label)}",
+        "meaning": "This model's figure minus the first model's, on the same rows.",
+        "interval": info.interval and method,
+    }
+    return info.model_copy(update=words)
 
 
 def _entries(metric: Metric, task: Task) -> dict[str, MetricInfo]:

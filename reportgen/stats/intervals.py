@@ -24,6 +24,13 @@ def t_quantile(degrees: float) -> float:
     return float(stdtrit(degrees, 0.975))
 
 
+def largest_variance(sd: float, values: int) -> float:
+    """The upper end of the 95% interval of a variance, from that many normal values."""
+    from scipy.special import chdtri
+
+    return float(sd**2 * (values - 1) / chdtri(values - 1, 0.975))
+
+
 def two_sided_p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
@@ -99,12 +106,16 @@ def reach(estimate: Estimate) -> tuple[float, float, float]:
     return estimate.value, estimate.value - estimate.low, estimate.high - estimate.value
 
 
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """First minus second, for independent samples, from their intervals (Zou and Donner, 2008)."""
+def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> Estimate:
+    """First minus second, from their intervals (Zou and Donner, 2008)."""
+
+    def combined(a: float, b: float) -> float:
+        return math.sqrt(max(0.0, a * a + b * b - 2 * correlation * a * b))
+
     one, one_below, one_above = reach(first)
     two, two_below, two_above = reach(second)
     gap = one - two
-    interval = gap - math.hypot(one_below, two_above), gap + math.hypot(one_above, two_below)
+    interval = gap - combined(one_below, two_above), gap + combined(one_above, two_below)
     return with_interval(gap, interval, first.n or 0)
 
 

@@ -158,12 +158,15 @@ class BalancedAccuracy:
 
     interval = DIRICHLET
 
+    def per_class(self, outcomes: Outcomes) -> Floats:
+        return outcomes.tp / outcomes.positives
+
     def __call__(self, tallied: Tallied) -> Estimate | None:
         if tallied.confusion is None:
             return None
         if np.count_nonzero(tallied.confusion.outcomes.positives) < 2:
             return undefined("the rows hold only one class", tallied.confusion.tally.rows.sum())
-        return class_average(tallied.confusion, lambda o: o.tp / o.positives, False, tallied.seed)
+        return class_average(tallied.confusion, self.per_class, False, tallied.seed)
 
 
 @dataclass(frozen=True)
@@ -183,16 +186,21 @@ class AtThreshold:
 def class_average(
     confusion: Confusion, per_class: Statistic, by_size: bool, seed: int | None
 ) -> Estimate:
+    mean = class_mean(confusion, per_class, by_size)
+    if mean is None:
+        return undefined("it is undefined for every class", confusion.tally.rows.sum())
+    return resampled(confusion, mean, "there are no rows", seed)
+
+
+def class_mean(confusion: Confusion, per_class: Statistic, by_size: bool) -> Statistic | None:
     """The mean over classes that have rows. One whose metric is undefined counts as 0."""
     present = confusion.outcomes.positives > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         defined = np.isfinite(per_class(confusion.outcomes))
-    if not (present & defined).any():
-        return undefined("it is undefined for every class", confusion.tally.rows.sum())
 
     def mean(outcomes: Outcomes) -> Floats:
         weights = present * (outcomes.positives if by_size else 1.0)
         estimates = np.nan_to_num(per_class(outcomes)) * defined
         return np.asarray((estimates * weights).sum(axis=-1) / weights.sum(axis=-1))
 
-    return resampled(confusion, mean, "there are no rows", seed)
+    return mean if (present & defined).any() else None

@@ -9,7 +9,7 @@ from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.stats.intervals import normal, undefined, with_interval
 from reportgen.stats.label_methods import OfPositive, Proportion, class_average
-from reportgen.stats.metrics import METRICS, Metric
+from reportgen.stats.metrics import METRICS, ROUTINE, Metric
 from reportgen.stats.resampling import add_slopes
 from reportgen.stats.score_methods import ONE_CLASS, OfTable
 from reportgen.stats.tallied import Tallied
@@ -23,7 +23,7 @@ class Measured:
 
 
 def measure(
-    tallied: Tallied, metrics: Iterable[Metric] = METRICS.values(), *, per_class: bool = False
+    tallied: Tallied, metrics: Iterable[Metric] = ROUTINE, *, per_class: bool = False
 ) -> Measured:
     """Every metric that applies. `per_class` adds each of several classes against the rest."""
     wanted = [m for m in metrics if tallied.probabilities or m.needs != "probabilities"]

@@ -11,7 +11,7 @@ from reportgen.predictions import Floats
 from reportgen.results.estimate import Direction, Estimate, Unit
 from reportgen.stats import binned, calibration
 from reportgen.stats.confusion import Outcomes
-from reportgen.stats.curves import net_benefit
+from reportgen.stats.decision_curve import net_benefit
 from reportgen.stats.intervals import Interval
 from reportgen.stats.label_methods import (
     Accuracy,
@@ -23,6 +23,13 @@ from reportgen.stats.label_methods import (
     OfMatrix,
     OfPositive,
     Proportion,
+)
+from reportgen.stats.risk_methods import (
+    CalibrationError,
+    ImpliedArea,
+    Jeffreys,
+    MeanProbability,
+    ObservedRate,
 )
 from reportgen.stats.score_methods import (
     Area,
@@ -66,9 +73,12 @@ class Metric:
     """If more than two classes make it a mean over them, the plain meaning of that mean."""
     weighted: bool = False
     """Whether it also has a mean that weighs the classes by their size."""
-    by_slice: bool = False
+    by_slice: bool = True
+    """Whether each slice, and each class against the rest, has it."""
     restated: bool = False
-    """Whether --prevalence restates it."""
+    """Whether it depends on the class mix, so that --prevalence restates it."""
+    biased: bool = False
+    """Whether few rows bias it, so that cross-validation takes it from all folds at once."""
     no_skill: Callable[[Floats], float] | None = None
     """What the class shares alone score. Left out, a metric of labels gets a random guesser's."""
     aliases: tuple[str, ...] = ()
@@ -115,7 +125,7 @@ def _entropy(shares: Floats) -> float:
 
 
 def _count(cell: str, label: str, meaning: str, better: Direction) -> Metric:
-    return Metric(cell, label, meaning, Count(cell), better, "count", POSITIVE, by_slice=True)
+    return Metric(cell, label, meaning, Count(cell), better, "count", POSITIVE)
 
 
 def _top(k: int) -> Metric:
@@ -127,7 +137,22 @@ def _top(k: int) -> Metric:
         TopK(k),
         unit="percent",
         needs="scores",
+        by_slice=False,
         no_skill=lambda shares: np.sort(shares)[-k:].sum(),
+    )
+
+
+def _calibration_error(key: str, label: str, where: str, smooth: bool) -> Metric:
+    return Metric(
+        key,
+        label,
+        f"The mean distance between the probabilities and the shares observed, {where}.",
+        CalibrationError(smooth),
+        better="lower",
+        needs="probabilities",
+        by_slice=False,
+        restated=True,
+        biased=True,
     )
 
 
@@ -145,7 +170,6 @@ _DECLARED = (
         "The share of all cases that get the right class.",
         Accuracy(),
         unit="percent",
-        by_slice=True,
         restated=True,
         no_skill=np.max,
     ),
@@ -155,7 +179,6 @@ _DECLARED = (
         "The share of cases that get a valid answer.",
         OfAnswers(lambda matrix: (matrix.answered, matrix.actual >= 0)),
         unit="percent",
-        by_slice=True,
     ),
     Metric(
         "accuracy_answered",
@@ -163,7 +186,6 @@ _DECLARED = (
         "The share of valid answers that are right.",
         OfAnswers(lambda matrix: (matrix.actual == matrix.called, matrix.answered)),
         unit="percent",
-        by_slice=True,
     ),
     Metric(
         "balanced_accuracy",
@@ -171,7 +193,6 @@ _DECLARED = (
         "The mean of each class's recall, so that a large class cannot hide a small one.",
         BalancedAccuracy(),
         unit="percent",
-        by_slice=True,
     ),
     Metric(
         "recall",
@@ -181,7 +202,6 @@ _DECLARED = (
         unit="percent",
         macro="The share of a class's cases that are found, averaged over the classes.",
         weighted=True,
-        by_slice=True,
         aliases=("sensitivity", "tpr"),
     ),
     Metric(
@@ -191,7 +211,6 @@ _DECLARED = (
         Proportion("tn", "negatives", NO_NEGATIVES),
         unit="percent",
         macro="The share of other cases that are kept out of a class, averaged over classes.",
-        by_slice=True,
         aliases=("tnr",),
     ),
     Metric(
@@ -202,7 +221,6 @@ _DECLARED = (
         better="lower",
         unit="percent",
         macro="The share of other cases that are wrongly put in a class, averaged over classes.",
-        by_slice=True,
     ),
     Metric(
         "precision",
@@ -212,7 +230,6 @@ _DECLARED = (
         unit="percent",
         macro="How often it is right when it names a class, averaged over the classes.",
         weighted=True,
-        by_slice=True,
         restated=True,
         aliases=("ppv",),
     ),
@@ -223,7 +240,6 @@ _DECLARED = (
         Proportion("tn", "tn fn", "nothing is predicted negative"),
         unit="percent",
         macro="How often it is right when it does not name a class, averaged over the classes.",
-        by_slice=True,
         restated=True,
     ),
     Metric(
@@ -236,8 +252,8 @@ _DECLARED = (
         ),
         macro="The harmonic mean of a class's precision and recall, averaged over the classes.",
         weighted=True,
-        by_slice=True,
         aliases=("f1_macro",),
+        restated=True,
     ),
     Metric(
         "mcc",
@@ -246,6 +262,8 @@ _DECLARED = (
         OfMatrix(_mcc, "the rows or the predictions hold only one class"),
         bounds=SIGNED,
         no_skill=lambda _: 0,
+        by_slice=False,
+        restated=True,
     ),
     Metric(
         "kappa",
@@ -254,6 +272,8 @@ _DECLARED = (
         OfMatrix(_kappa, "the rows and the predictions hold only one class"),
         bounds=SIGNED,
         no_skill=lambda _: 0,
+        by_slice=False,
+        restated=True,
     ),
     Metric(
         "lr_positive",
@@ -265,6 +285,7 @@ _DECLARED = (
         ),
         unit="ratio",
         bounds=POSITIVE,
+        by_slice=False,
     ),
     Metric(
         "lr_negative",
@@ -277,6 +298,7 @@ _DECLARED = (
         better="lower",
         unit="ratio",
         bounds=POSITIVE,
+        by_slice=False,
     ),
     Metric(
         "selection_rate",
@@ -285,7 +307,7 @@ _DECLARED = (
         Proportion("tp fp", "positives negatives", "there are no rows"),
         better="none",
         unit="percent",
-        by_slice=True,
+        restated=True,
     ),
     Metric(
         "net_benefit",
@@ -293,6 +315,8 @@ _DECLARED = (
         "True positives per case, less false positives weighed at the odds of the threshold.",
         AtThreshold(lambda o, threshold: net_benefit(o.tp, o.fp, o.total, threshold)),
         bounds=(-math.inf, 1.0),
+        by_slice=False,
+        restated=True,
     ),
     *(_top(k) for k in (2, 3, 5)),
     Metric(
@@ -303,7 +327,6 @@ _DECLARED = (
         needs="scores",
         macro="The chance that a class's case is ranked ahead of another, averaged over classes.",
         weighted=True,
-        by_slice=True,
         no_skill=lambda _: 0.5,
         aliases=("auc", "auroc"),
     ),
@@ -315,6 +338,7 @@ _DECLARED = (
         bounds=SIGNED,
         needs="scores",
         no_skill=lambda _: 0,
+        by_slice=False,
     ),
     Metric(
         "average_precision",
@@ -325,6 +349,9 @@ _DECLARED = (
         macro="A class's precision over all levels of recall, averaged over classes.",
         no_skill=lambda shares: shares[1] if len(shares) == 2 else 1 / np.count_nonzero(shares),
         aliases=("pr_auc",),
+        by_slice=False,
+        restated=True,
+        biased=True,
     ),
     Metric(
         "ks",
@@ -333,6 +360,8 @@ _DECLARED = (
         OfRanking(binned.ks, binned.Binned.ks_interval),
         needs="scores",
         no_skill=lambda _: 0,
+        by_slice=False,
+        biased=True,
     ),
     Metric(
         "brier",
@@ -345,8 +374,8 @@ _DECLARED = (
         better="lower",
         many_class_bounds=(0.0, 2.0),
         needs="probabilities",
-        by_slice=True,
         no_skill=lambda shares: float(1 - shares @ shares) / (2 if len(shares) == 2 else 1),
+        restated=True,
     ),
     Metric(
         "log_loss",
@@ -358,6 +387,8 @@ _DECLARED = (
         bounds=POSITIVE,
         needs="probabilities",
         no_skill=_entropy,
+        by_slice=False,
+        restated=True,
     ),
     Metric(
         "calibration_slope",
@@ -368,6 +399,8 @@ _DECLARED = (
         bounds=ANY,
         needs="probabilities",
         macro="The mean over classes. Below 1 the probabilities vary too much; above, too little.",
+        by_slice=False,
+        restated=True,
     ),
     Metric(
         "calibration_intercept",
@@ -377,6 +410,8 @@ _DECLARED = (
         better="none",
         bounds=ANY,
         needs="probabilities",
+        by_slice=False,
+        restated=True,
     ),
     Metric(
         "observed_expected",
@@ -387,8 +422,50 @@ _DECLARED = (
         unit="ratio",
         bounds=POSITIVE,
         needs="probabilities",
-        by_slice=True,
+        restated=True,
+    ),
+    Metric(
+        "mean_probability",
+        "Mean probability",
+        "The share of positive cases that the probabilities expect.",
+        MeanProbability(),
+        better="none",
+        unit="percent",
+        needs="probabilities",
+        restated=True,
+    ),
+    Metric(
+        "observed_rate",
+        "Observed rate",
+        "The share of cases that are positive.",
+        ObservedRate(),
+        better="none",
+        unit="percent",
+        needs="probabilities",
+        restated=True,
+    ),
+    Metric(
+        "jeffreys_p",
+        "Jeffreys p",
+        "Near 0 if more cases are positive than the probabilities allow; near 1 if fewer are.",
+        Jeffreys(),
+        better="none",
+        unit="p",
+        needs="probabilities",
+    ),
+    _calibration_error("ici", "Calibration error (ICI)", "along the smooth curve", smooth=True),
+    _calibration_error("ece", "Binned calibration error (ECE)", "over the bins", smooth=False),
+    Metric(
+        "implied_auc",
+        "Implied AUC",
+        "The AUC to expect if the probabilities were right. It is lower where cases are alike.",
+        ImpliedArea(),
+        better="none",
+        needs="probabilities",
+        restated=True,
     ),
 )
 
 METRICS = {metric.key: metric for metric in _DECLARED}
+ROUTINE = tuple(metric for metric in _DECLARED if metric.unit != "p")
+"""All but the tests, which belong to a back-test by slices."""

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats import auc, binned
-from reportgen.stats.calibration import Recalibration
 from reportgen.stats.intervals import (
     ENOUGH_OF_A_CLASS,
     Interval,
@@ -20,7 +19,8 @@ from reportgen.stats.intervals import (
 )
 from reportgen.stats.label_methods import WILSON, proportion
 from reportgen.stats.score_table import ScoreTable
-from reportgen.stats.tallied import Tallied
+from reportgen.stats.tallied import Fitter, Tallied
+from reportgen.stats.tally import Mask
 
 ONE_CLASS = "the rows hold only one class"
 CONSTANT = "every probability is the same"
@@ -76,12 +76,12 @@ class OfRanking(OfTable):
 
 @dataclass(frozen=True)
 class CalibrationCoefficient(OfTable):
-    fit: Callable[[ScoreTable], Recalibration | None]
+    fit: Fitter
     interval = "Wald"
     scale = "linear"
 
     def measure(self, tallied: Tallied, table: ScoreTable) -> Estimate:
-        fit = self.fit(table)
+        fit = tallied.fitted(self.fit)
         if fit is not None and tallied.seed is None:
             return with_interval(fit.value, None, table.rows)
         interval = None if fit is None else normal(fit.value, fit.variance)
@@ -90,7 +90,7 @@ class CalibrationCoefficient(OfTable):
         return with_interval(fit.value, interval, table.rows)
 
     def influence(self, tallied: Tallied, table: ScoreTable) -> Floats:
-        fit = self.fit(table)
+        fit = tallied.fitted(self.fit)
         return np.zeros(len(table.tally.rows)) if fit is None else fit.influence
 
 
@@ -118,6 +118,13 @@ class ObservedOverExpected:
             interval = low, high
         return with_interval(value, interval, table.rows)
 
+    def of_rows(self, tallied: Tallied) -> Floats:
+        table = tallied.table
+        assert table
+        expected = float((table.weight @ table.scores).sum())
+        moves = np.array([[0], [1]]) - table.totals[1] / expected * table.scores
+        return np.asarray(moves.ravel()[table.cell_of_row] / expected)
+
 
 @dataclass(frozen=True)
 class MeanLoss:
@@ -128,6 +135,13 @@ class MeanLoss:
     of_many: Callable[[Floats, Floats], Floats]
     """From that, and from every class's probability."""
     interval = LOG_INFLUENCE
+
+    def of_rows(self, tallied: Tallied) -> Floats:
+        _, own = tallied.chance_of_truth
+        if tallied.table is not None:
+            return _of_mean(self.of_two(own)[tallied.table.cell_of_row], tallied)
+        assert tallied.class_scores is not None
+        return _of_mean(self.of_many(own, tallied.class_scores), tallied)
 
     def __call__(self, tallied: Tallied) -> Estimate | None:
         scores = tallied.class_scores
@@ -157,17 +171,24 @@ class TopK:
     interval = WILSON
 
     def __call__(self, tallied: Tallied) -> Estimate | None:
-        scores, y_true = tallied.class_scores, tallied.sample.y_true
-        if scores is None or tallied.sample.classes <= self.k:
+        if tallied.class_scores is None or tallied.sample.classes <= self.k:
             return None
+        hits = self._hits(tallied)
+        return proportion(
+            tallied.sample.tally, hits, hits | ~hits, "there are no rows", tallied.seed
+        )
+
+    def of_rows(self, tallied: Tallied) -> Floats:
+        return _of_mean(self._hits(tallied).astype(float), tallied)
+
+    def _hits(self, tallied: Tallied) -> Mask:
+        scores, y_true = tallied.class_scores, tallied.sample.y_true
+        assert scores is not None
         own = scores[np.arange(len(scores)), y_true][:, None]
         # A tie goes to the later class, as in scikit-learn.
         later = np.arange(scores.shape[1]) > y_true[:, None]
         ahead = np.count_nonzero((scores > own) | ((scores == own) & later), axis=1)
-        hits = ahead < self.k
-        return proportion(
-            tallied.sample.tally, hits, hits | ~hits, "there are no rows", tallied.seed
-        )
+        return np.asarray(ahead < self.k)
 
 
 @dataclass(frozen=True)
@@ -182,3 +203,13 @@ class Gini:
         return area.model_copy(
             update={end: 2 * estimate - 1 for end, estimate in ends.items() if estimate is not None}
         )
+
+    def of_rows(self, tallied: Tallied) -> Floats:
+        assert tallied.table
+        return 2 * auc.influence(tallied.table)[tallied.table.cell_of_row]
+
+
+def _of_mean(per_row: Floats, tallied: Tallied) -> Floats:
+    """Each row's influence on a weighted mean."""
+    weight = tallied.sample.tally.weight
+    return np.asarray((per_row - weight @ per_row / weight.sum()) / weight.sum())

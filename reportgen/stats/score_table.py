@@ -52,6 +52,11 @@ class ScoreTable:
         """How many steps reach each threshold."""
         return len(self.scores) - np.searchsorted(self.scores[::-1], thresholds)
 
+    def flagged_at(self, thresholds: Floats) -> Floats:
+        """False and true positives at each threshold."""
+        steps = self.steps_flagged(thresholds)
+        return np.where(steps > 0, self.flagged[:, steps - 1], 0)
+
     def band_of_cell(self, cuts: Codes) -> Codes:
         """The cell that each cell joins when the steps are cut after each of the rising `cuts`."""
         sizes = np.diff(cuts, prepend=0, append=len(self.scores))

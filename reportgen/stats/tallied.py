@@ -1,18 +1,24 @@
 """Predictions set against the truth: the one thing that every metric reads."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.estimate import Estimate
+from reportgen.results.performance import Calibration
 from reportgen.stats import auc
 from reportgen.stats.binned import Binned
+from reportgen.stats.calibration import LogisticFit, reliability
 from reportgen.stats.confusion import Confusion, count_outcomes
 from reportgen.stats.intervals import with_interval
 from reportgen.stats.score_table import ScoreTable, sort_scores
+from reportgen.stats.smooth import SmoothCurve, fit_smooth
 from reportgen.stats.tally import Sample, Tally
+
+Fitter = Callable[[ScoreTable], LogisticFit | None]
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,32 @@ class Tallied:
         interval = None if self.seed is None else auc.interval(self.table)
         return with_interval(auc.area(self.table), interval, self.table.rows)
 
+    @cached_property
+    def claims(self) -> ScoreTable | None:
+        """Probabilities against outcomes. With several classes, the highest against being right."""
+        if (scores := self.class_scores) is None:
+            return self.table
+        right = np.argmax(scores, axis=1) == self.sample.y_true
+        return sort_scores(self.sample.tally, right, scores.max(axis=1))
+
+    @cached_property
+    def reliability(self) -> Calibration | None:
+        return None if self.claims is None else reliability(self.claims)
+
+    @cached_property
+    def smooth(self) -> SmoothCurve | None:
+        return fit_smooth(self.claims) if self.claims and self.claims.class_rows.all() else None
+
+    def fitted(self, fitter: Fitter) -> LogisticFit | None:
+        """A fit to two-class probabilities, made once."""
+        if fitter not in self._fits:
+            self._fits[fitter] = None if self.table is None else fitter(self.table)
+        return self._fits[fitter]
+
+    @cached_property
+    def _fits(self) -> dict[Fitter, LogisticFit | None]:
+        return {}
+
     @property
     def chance_of_truth(self) -> tuple[Tally, Floats]:
         """Cells, and the probability that each gives to its true class."""
@@ -64,10 +96,9 @@ class Tallied:
         if self.class_scores is not None:
             scores = np.ascontiguousarray(self.class_scores[:, positive])
             table = sort_scores(self.sample.tally, self.sample.y_true == positive, scores)
-        sample = self.sample
-        y_true = (sample.y_true == positive).view(np.int8)
+        y_true = (self.sample.y_true == positive).view(np.int8)
         return Tallied(
-            Sample(y_true, 2, sample.weight, sample.count, sample.entity),
+            replace(self.sample, y_true=y_true, classes=2),
             None if self.confusion is None else self.confusion.against_rest(positive),
             table,
             probabilities=self.probabilities,

@@ -1,6 +1,7 @@
 """Rows pooled into cells, with all that their sampling variance needs."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -35,6 +36,8 @@ class Tally:
     weight: Floats
     squares: Floats
     members: Members | None = None
+    stratum: Codes | None = None
+    """Each cell's class, if the classes' shares are fixed and so add nothing to a variance."""
 
     @property
     def plain(self) -> bool:
@@ -51,10 +54,17 @@ class Tally:
         members = None if self.members is None else _pool_members(self.members, cell, size)
         if self.weight is self.rows:
             return Tally(rows, rows, rows, members)
-        return Tally(rows, total(self.weight), total(self.squares), members)
+        weight = total(self.weight)
+        stratum = None
+        if self.stratum is not None:
+            positives = total(self.weight * self.stratum)
+            if ((positives == 0) | (positives == weight)).all():
+                stratum = (positives > 0).astype(np.intp)
+        return Tally(rows, weight, total(self.squares), members, stratum)
 
     def independent_variance(self, influence: Floats) -> float:
         """The variance of a metric if no two rows shared an entity."""
+        influence = self._centred(influence)
         return float(np.einsum("i,i,i", self.squares, influence, influence))
 
     def variance(self, influence: Floats, may_shrink: bool = False) -> float:
@@ -68,7 +78,7 @@ class Tally:
         if self.members is None or independent == 0:
             return independent
         entity, cell, weight, _ = self.members
-        moved = weight * influence[cell]
+        moved = weight * self._centred(influence)[cell]
         entities = int(np.count_nonzero(np.bincount(entity, np.abs(moved))))
         if entities < 2:
             return independent * self._kish(influence != 0)
@@ -101,7 +111,13 @@ class Tally:
         if share in (0, 1):
             return share, self.effective_size(among)
         variance = self.variance(among * (hits - share) / total)
-        return share, min(share * (1 - share) / variance, self._kish(among))
+        return share, min(share * (1 - share) / max(variance, 1e-300), self._kish(among))
+
+    def _centred(self, influence: Floats) -> Floats:
+        if self.stratum is None:
+            return influence
+        totals, weight = (np.bincount(self.stratum, self.weight * by) for by in (influence, 1))
+        return influence - (totals / weight)[self.stratum]
 
     def _kish(self, among: Mask) -> float:
         return float(self.weight[among].sum() ** 2 / self.squares[among].sum())
@@ -125,6 +141,9 @@ class Sample:
     weight: Floats | None = None
     count: Floats | None = None
     entity: Codes | None = None
+    inflation: float = 1.0
+    """What every variance is multiplied by, as when the predictions come from several fits."""
+    fixed_shares: bool = False
 
     @property
     def is_binary(self) -> bool:
@@ -139,7 +158,17 @@ class Sample:
             None if self.weight is None else self.weight[rows],
             None if self.count is None else self.count[rows],
             None if self.entity is None else self.entity[rows],
+            self.inflation,
         )
+
+    def at_prevalence(self, prevalence: float | None) -> Self:
+        """Two classes reweighted so that positives have that share, if the rows hold both."""
+        if prevalence is None or not self.shares.all():
+            return self
+        weight = (np.array([1 - prevalence, prevalence]) / self.shares)[self.y_true]
+        if self.weight is not None:
+            weight *= self.weight
+        return replace(self, weight=weight, fixed_shares=True)
 
     @cached_property
     def tally(self) -> Tally:
@@ -149,11 +178,14 @@ class Sample:
         if self.weight is not None:
             weight = rows * self.weight
             squares = weight * self.weight
-        if self.entity is None:
-            return Tally(rows, weight, squares)
-        entities, entity = np.unique(self.entity, return_inverse=True)
-        members = Members(entity, np.arange(len(entity)), weight, len(entities))
-        return Tally(rows, weight, squares, members)
+        if self.inflation != 1:
+            weight, squares = weight.copy(), squares * self.inflation
+        members = None
+        if self.entity is not None:
+            entities, entity = np.unique(self.entity, return_inverse=True)
+            own = weight * math.sqrt(self.inflation)
+            members = Members(entity, np.arange(len(entity)), own, len(entities))
+        return Tally(rows, weight, squares, members, self.y_true if self.fixed_shares else None)
 
     @cached_property
     def by_class(self) -> Tally:

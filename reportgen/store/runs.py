@@ -47,7 +47,7 @@ def placed(
 
 
 def in_brief(results: Results, run_id: str) -> Run:
-    history = results.history
+    history, model = results.history, results.models[0]
     commonest = sorted(shares_by_label(results).items(), key=lambda pair: -pair[1])
     statuses = {gate.status for gate in results.gates}
     return Run(
@@ -64,7 +64,10 @@ def in_brief(results: Results, run_id: str) -> Run:
         rows=results.split.test.rows,
         effective_rows=sum(results.test_effective_rows),
         shares=dict(commonest[:MOST_SHARES]),
-        figures={key: results.models[0].test[key] for key in results.headline},
+        figures={
+            key: (model.in_use if results.is_risk_model else model.test)[key]
+            for key in results.headline
+        },
         tables=tables_digest(results),
         selection=selection_digest(results),
         fingerprint=results.fingerprint,

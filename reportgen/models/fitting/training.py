@@ -26,7 +26,8 @@ from reportgen.models.splitting.describe import describe_split
 from reportgen.models.splitting.folds import FoldRows, cut_folds
 from reportgen.models.splitting.holdout import Holdout, hold_out
 from reportgen.predictions import Codes, Experiment, ModelOutput, Predictions
-from reportgen.progress import Progress
+from reportgen.progress import Progress, silent
+from reportgen.results.model import Features
 from reportgen.results.split import Folds
 from reportgen.settings.model import ModelSettings, Settings
 
@@ -46,6 +47,10 @@ class _Layout:
     samples: list[Codes]
     """For the learning curve of the model under audit."""
 
+    @property
+    def holds_out(self) -> bool:
+        return self.holdout.method != "folds"
+
 
 @dataclass(frozen=True)
 class _Prepared:
@@ -62,7 +67,11 @@ def train_models(
     layout = _lay_out(dataset, settings, entries[0].is_audited)
     train, test = layout.holdout.train, layout.holdout.test
     per_model = 1 + len(layout.folds) + len(layout.inner_folds)
-    total = len(entries) * per_model + entries[0].is_audited + len(layout.samples)
+    total = (
+        len(entries) * per_model
+        + (entries[0].is_audited and layout.holds_out)
+        + len(layout.samples)
+    )
     progress("Fitting", 0, total)
 
     threads = all(entry.spec.is_thread_safe for entry in entries)
@@ -89,18 +98,24 @@ def train_models(
     )
     method = layout.holdout.method
     test_size = None if method == "table" else settings.test_size
-    split = describe_split(dataset, method, train, test, test_size, layout.summary)
-    return Experiment(split, np.sort(train), outputs)
+    apart = None if method == "folds" else np.sort(train)
+    split = describe_split(dataset, method, apart, test, test_size, layout.summary)
+    return Experiment(split, apart, outputs)
 
 
 def fit_simple_model(
-    dataset: Dataset, settings: Settings, train: Codes, test: Codes
+    dataset: Dataset, settings: Settings, train: Codes | None, test: Codes
 ) -> Predictions | None:
-    """The logistic preset's predictions; None if it cannot be fitted, since nobody asked for it."""
+    """The logistic preset's predictions, cross-validated if no training rows are set apart.
+
+    None if it cannot be fitted, since nobody asked for it.
+    """
     if dataset.features.columns.empty:
         return None
     try:
         preset = ModelSettings(estimator="logistic", params={}, file=None)
+        if train is None:
+            return train_models(dataset, settings, {"logistic": preset}, silent).outputs[0].test
         [entry] = _prepare(dataset, settings, {"logistic": preset})
         [fit] = run_tasks([(fit_holdout, entry.data, entry.spec, train, test)])
     except InputError:
@@ -143,7 +158,7 @@ def _lay_out(dataset: Dataset, settings: Settings, trains_the_audited: bool) -> 
         for fold in cut:
             repeat = f" of repeat {fold.repeat}" if settings.repeats > 1 else ""
             folds[f"fold {fold.number}{repeat}"] = fold
-    if settings.choose_threshold and not (folds and dataset.train_rows):
+    if settings.choose_threshold and not (folds and holdout.method in ("table", "folds")):
         _, cut = cut_folds(dataset, holdout.train, settings, settings.folds or _THRESHOLD_FOLDS)
         inner_folds = {f"threshold fold {fold.number}": fold for fold in cut}
     if settings.learning_curve and trains_the_audited:
@@ -156,7 +171,7 @@ def _further_tasks(entry: _Prepared, fit: HoldoutFit, layout: _Layout, seed: int
     data, spec = entry.data, entry.spec
     for title, fold in (layout.folds | layout.inner_folds).items():
         yield fit_fold, data, spec, fold, title
-    if entry.is_audited:
+    if entry.is_audited and layout.holds_out:
         yield permutation_importance, data, fit.model, fit.test, seed
         for rows in layout.samples:
             yield fit_point, data, spec, rows, layout.holdout.test
@@ -174,8 +189,10 @@ def _output(
     inner_folds: list[FoldFit] = list(islice(results, len(layout.inner_folds)))
     features = None
     if entry.is_audited:
+        features = Features(metric="roc_auc", importance_reason="no rows were held out")
+        features = next(results) if layout.holds_out else features
         features = with_coefficients(
-            next(results), fit.model, entry.data.table, dataset.features, dataset.entity
+            features, fit.model, entry.data.table, dataset.features, dataset.entity
         )
         if settings.learning_curve:
             curve = (*islice(results, len(layout.samples)), point_of(entry.data, fit))
@@ -183,12 +200,13 @@ def _output(
     info = entry.spec.info
     in_folds = (problem for fold in folds + inner_folds for problem in fold.problems)
     problems = merge_problems([*fit.problems, *in_folds])
+    tunes = settings.choose_threshold and layout.holds_out
     return ModelOutput(
         info=info.model_copy(update={"score_kind": fit.test.kind, "problems": problems}),
-        test=fit.test,
+        test=fit.test if layout.holds_out else _pooled(folds),
         train=fit.train,
         folds=tuple(each.fold for each in folds),
-        out_of_fold=_pooled(inner_folds or folds) if settings.choose_threshold else None,
+        out_of_fold=_pooled(inner_folds or folds) if tunes else None,
         features=features,
     )
 

@@ -1,17 +1,13 @@
 """Describe the two sides of a split, and measure skill on one of them."""
 
-from typing import Literal
-
 import numpy as np
 
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.values.times import period
 from reportgen.predictions import Codes, Floats, Predictions
 from reportgen.results.data import Period
-from reportgen.results.split import Folds, Part, Split
+from reportgen.results.split import Folds, Part, Split, SplitMethod
 from reportgen.stats.skill import skill
-
-SplitMethod = Literal["stratified", "grouped", "time", "table", "none"]
 
 
 def describe_split(

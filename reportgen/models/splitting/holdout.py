@@ -8,9 +8,9 @@ from sklearn.model_selection import train_test_split
 
 from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
-from reportgen.models.splitting.describe import SplitMethod
 from reportgen.models.splitting.units import cut_times, scarcest_class, stratify
 from reportgen.predictions import Codes
+from reportgen.results.split import SplitMethod
 from reportgen.settings.model import Settings
 
 
@@ -26,6 +26,8 @@ def hold_out(dataset: Dataset, settings: Settings) -> Holdout:
     rows = np.arange(len(dataset.y_true))
     if dataset.train_rows:
         holdout = Holdout("table", rows[: dataset.train_rows], rows[dataset.train_rows :])
+    elif settings.test_size == 0:
+        holdout = Holdout("folds", rows, rows)
     elif dataset.time is not None:
         holdout = _by_time(dataset, settings)
     else:

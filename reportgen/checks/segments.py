@@ -1,0 +1,66 @@
+"""Whether the model fails in a part of the rows that nobody named."""
+
+from reportgen.checks.check import NO_FEATURES, Found, Inconclusive, NotRun, Outcome, check
+from reportgen.results.audit import Results
+from reportgen.results.probes import SegmentSearch
+from reportgen.wording.numbers import percent, significant, value
+
+MATTERS = 0.1
+_ROWS_TO_PASS = 5_000
+"""About what the search needs, where a fifth of the decisions are wrong."""
+
+
+@check("Is there a segment where the model fails more than it expects to?", "weak segments")
+def weak_segment(results: Results) -> Outcome:
+    if (search := results.probes.segments) is None:
+        if not results.data.features:
+            return NO_FEATURES
+        if results.models[0].operating_point is None:
+            return NotRun("there is no threshold")
+        if (rows := results.split.test.rows) < 200:
+            return Inconclusive("there are too few test rows to search", _ROWS_TO_PASS / rows)
+        return NotRun("there is no feature that a rule could use")
+    if not search.confirmed:
+        return _unless_ruled_out(search)
+    worst = max(search.confirmed, key=lambda s: s.share * ((s.error.value or 0) - s.expected_error))
+    seen, expected = value(worst.error, "percent"), percent(worst.expected_error)
+    title, evidence = {
+        "probabilities": (
+            "The model fails",
+            f"It gets {seen} of them wrong, where its own probabilities imply {expected}.",
+        ),
+        "risks": (
+            "The probabilities are too low",
+            f'{seen} of them are "{results.data.classes[-1].name}", where the probabilities '
+            f"expect {expected}.",
+        ),
+        "other_rows": (
+            "The model errs more",
+            f"It gets {seen} of them wrong, against {expected} of the rest. Without probabilities, "
+            "the audit cannot tell whether they are merely harder.",
+        ),
+    }[search.against]
+    return Found(
+        "note" if search.against == "other_rows" else "warning",
+        f"{title} where {worst.rule}",
+        f"That is about {percent(worst.share)} of the test rows. {evidence} Rows that played no "
+        "part in finding the segment confirmed it."
+        + (" A value is withheld because it could be an id." if worst.withheld else ""),
+        "Check those rows' labels and features. The model may lack an interaction, or such rows "
+        "may have changed since it was trained.",
+        {"share": worst.share, "error": worst.error.value or 0.0, "expected": worst.expected_error},
+    )
+
+
+def _unless_ruled_out(search: SegmentSearch) -> Inconclusive | None:
+    most = search.most_excess
+    if most is None:
+        return Inconclusive("none was found, and these results do not say what one could hide")
+    if most <= MATTERS:
+        return None
+    return Inconclusive(
+        f"none was found, but a tenth of the cases could hide {significant(100 * most, 2)} points "
+        f"more errors; a pass rules out {100 * MATTERS:g}",
+        # The search reads no more rows than it does of a sample.
+        None if search.sampled else max(1.25, (most / MATTERS) ** 2),
+    )
