@@ -1,13 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {# One test case per gate, in the order given. #}
-{% import "verdict.html" as v with context %}
-{% set failures = results.gates | selectattr("status", "eq", "failed") | list | length %}
-{% set skipped = results.gates | selectattr("status", "in", ("not_run", "waived")) | list | length %}
-{% set totals %}tests="{{ results.gates | length }}" failures="{{ failures }}" errors="0" skipped="{{ skipped }}"{% endset %}
+{% import "verdict.html" as verdict with context %}
+{% set v = views.gates %}
+{% set totals -%}
+tests="{{ results.gates | length }}" failures="{{ v.counts.get("failed", 0) }}" errors="0" skipped="{{ v.set_aside }}"
+{%- endset %}
 {% macro outcome(gate) %}
 {% if gate.compared is not none %}
-{{ "The change" if gate.change else "The figure" }}{% if gate.where %} for {{ gate.where }}{% endif %} is {{ gate | gate_figure }}{% if gate | gate_interval %} (95% interval {{ gate | gate_interval }}){% endif %}.{{ " " if v.remark(gate) }}
-{%- endif %}{{ v.remark(gate) }}
+{{ "The change" if gate.change else "The figure" }}{% if gate.where %} for {{ gate.where }}{% endif %} is {{ gate | gate_figure }}
+{%- if gate | gate_interval %} (95% interval {{ gate | gate_interval }}){% endif %}.{{ " " if gate.reason }}
+{%- endif %}{{ verdict.remark(gate) }}
 {%- endmacro %}
 <testsuites name="reportgen" {{ totals }}>
   <testsuite name="{{ results.title }}" {{ totals }} time="0" timestamp="{{ results.provenance.created.isoformat()[:19] }}">
@@ -18,7 +20,7 @@
 {% elif gate.status == "passed" %}
       <system-out>Required: {{ gate.description }}. {{ outcome(gate) }}</system-out>
 {% else %}
-      <skipped message="{{ v.STATUS[gate.status] }}. {{ v.remark(gate) }}"/>
+      <skipped message="{{ verdict.STATUS[gate.status] }}. {{ verdict.remark(gate) }}"/>
 {% endif %}
     </testcase>
 {% endfor %}

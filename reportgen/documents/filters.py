@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from reportgen.documents import embedding, escaping, runs, tables
-from reportgen.plots import trends
 from reportgen.wording import numbers, prose
 
 _FUNCTIONS: tuple[Callable[..., object], ...] = (
@@ -36,14 +35,11 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
     prose.opening,
     prose.setting,
     prose.upper_first,
-    runs.failing_since,
     runs.link,
     runs.outcome,
-    trends.trended,
     tables.beside,
     tables.column,
     tables.complement,
-    tables.failed_first,
     tables.fold_names,
     tables.is_of_worst,
     tables.labels,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reportgen.documents.html import context, to_html
+from reportgen.documents.html import context, to_html, to_paged_html
 from reportgen.documents.images import draw
 from reportgen.documents.metrics_csv import cell_text, to_csv
 from reportgen.documents.overrides import folder_hash
@@ -68,14 +68,15 @@ def make_documents(
         progress("Drawing", 0, 1)
         figures = draw(results)
     if "html" in formats or "pdf" in formats:
-        html = to_html(results, figures, template)
-        contents["html"] = html.encode()
-        if "pdf" in formats:
-            progress("Typesetting", 0, 1)
-            try:
-                contents["pdf"] = to_pdf(html, results, restyled=template is not None)
-            except Exception as error:
-                failure = error
+        # Made for a PDF too, as a mistake in a template stops the run and is no failure of the PDF.
+        contents["html"] = to_html(results, figures, template).encode()
+    if "pdf" in formats:
+        progress("Typesetting", 0, 1)
+        try:
+            html = to_paged_html(results, figures, template)
+            contents["pdf"] = to_pdf(html, results, restyled=template is not None)
+        except Exception as error:
+            failure = error
     files = {FILE_OF_FORMAT[name]: body for name in formats if (body := contents.get(name))}
     if "svg" in formats:
         files |= {_figure_file(name): f"{plot.svg}\n".encode() for name, plot in figures.items()}

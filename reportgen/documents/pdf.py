@@ -33,22 +33,11 @@ def to_pdf(html: str, results: Results, restyled: bool = False) -> bytes:
 
     `restyled` says that a user's templates made the page, so that a fault in it may be theirs.
     """
-    weasyprint = _weasyprint()
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    with _collected_log() as records:
-        try:
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher).render()
-            created = results.provenance.created.isoformat(timespec="seconds")
-            document.metadata.created = document.metadata.modified = created
-            document.metadata.attachments = [_attached(weasyprint, results)]
-            pdf: bytes = document.write_pdf(
-                pdf_variant="pdf/a-3a", finisher=partial(_finish, records)
-            )
-        except weasyprint.urls.FatalURLFetchingError as error:
-            raise InputError(
-                f"The PDF may hold only what the page itself embeds: {error}. "
-                "Put that file in the page as a data: URL."
-            ) from None
+    with _laid_out(html) as (document, records):
+        created = results.provenance.created.isoformat(timespec="seconds")
+        document.metadata.created = document.metadata.modified = created
+        document.metadata.attachments = [_attached(_weasyprint(), results)]
+        pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a", finisher=partial(_finish, records))
     # WeasyPrint only logs a plot that it cannot draw, and a report with a hole must not ship.
     errors = [record.getMessage()[:200] for record in records if record.levelno >= logging.ERROR]
     if any(_is_users_image(record, results, restyled) for record in records):
@@ -59,6 +48,27 @@ def to_pdf(html: str, results: Results, restyled: bool = False) -> bytes:
     if errors:
         raise RuntimeError(f"The PDF could not be typeset: {errors[0]}")
     return pdf
+
+
+def fits_page_one(html: str) -> bool:
+    """Whether the element with the id "page-one" ends on the first page."""
+    with _laid_out(html) as (document, _):
+        return not any("page-one" in page.anchors for page in document.pages[1:])
+
+
+@contextlib.contextmanager
+def _laid_out(html: str) -> Iterator[tuple[Any, list[logging.LogRecord]]]:
+    """WeasyPrint's document, and what it logs until the block ends."""
+    weasyprint = _weasyprint()
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    with _collected_log() as records:
+        try:
+            yield weasyprint.HTML(string=html, url_fetcher=fetcher).render(), records
+        except weasyprint.urls.FatalURLFetchingError as error:
+            raise InputError(
+                f"The PDF may hold only what the page itself embeds: {error}. "
+                "Put that file in the page as a data: URL."
+            ) from None
 
 
 def _is_users_image(record: logging.LogRecord, results: Results, restyled: bool) -> bool:

@@ -1,7 +1,6 @@
 """Arranges a history's runs for its pages."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from reportgen.results.history import Run, Subject
@@ -13,11 +12,6 @@ def by_subject(runs: Iterable[Run]) -> list[list[Run]]:
     for run in sorted(runs, key=lambda run: (run.number, run.created, run.id), reverse=True):
         groups.setdefault(run.subject, []).append(run)
     return [group[::-1] for group in groups.values()]
-
-
-def failing_since(runs: Sequence[Run]) -> list[Run]:
-    """The unbroken stretch of failed runs at the end, oldest first."""
-    return list(takewhile(lambda run: run.verdict == "fail", reversed(runs)))[::-1]
 
 
 def outcome(run: Run) -> str:

@@ -3,12 +3,14 @@
 import re
 import traceback
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from jinja2 import (
     ChoiceLoader,
     Environment,
+    FileSystemBytecodeCache,
     PackageLoader,
     PrefixLoader,
     StrictUndefined,
@@ -18,8 +20,8 @@ from jinja2 import (
 )
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from reportgen import __version__
 from reportgen.documents import escaping
-from reportgen.documents.bytecode import TemplateBytecode
 from reportgen.documents.filters import FILTERS
 from reportgen.documents.outline import HeadLoader, outline
 from reportgen.documents.overrides import BUILT_IN, FolderLoader, embed, overriding
@@ -72,7 +74,12 @@ def template_names() -> list[str]:
 
 @cache
 def _own_environment(suffix: str) -> Environment:
-    return _environment(suffix)
+    environment = _environment(suffix)
+    # The escaping and the release's options are compiled in, but are no part of Jinja's own key.
+    pattern = f"reportgen-{__version__}{suffix}-%s.cache"
+    with suppress(OSError, RuntimeError):  # There is no temporary folder that is safe to write to.
+        environment.bytecode_cache = FileSystemBytecodeCache(pattern=pattern)
+    return environment
 
 
 def _environment(suffix: str, folder: Path | None = None, names: Iterable[str] = ()) -> Environment:
@@ -80,7 +87,6 @@ def _environment(suffix: str, folder: Path | None = None, names: Iterable[str] =
     theirs = [FolderLoader(folder)] if folder else []
     environment = ImmutableSandboxedEnvironment(
         loader=ChoiceLoader([HeadLoader(), PrefixLoader({BUILT_IN: _PACKAGE}), *theirs, _PACKAGE]),
-        bytecode_cache=None if folder else TemplateBytecode(suffix, Path(__file__)),
         autoescape=True,
         finalize=_ESCAPES[suffix],
         undefined=StrictUndefined,

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.documents.html import to_html
+from reportgen.documents.html import to_html, to_paged_html
 from reportgen.documents.images import draw
 from reportgen.documents.pdf import to_pdf
 
@@ -161,8 +161,10 @@ class Documents:
 
     def __init__(self):
         self.results = cache(lambda case: CASES[case]())
-        self.html = cache(lambda case: to_html(self.results(case), draw(self.results(case))))
-        self.pdf = cache(lambda case: to_pdf(self.html(case), self.results(case)))
+        self.plots = cache(lambda case: draw(self.results(case)))
+        self.html = cache(lambda case: to_html(self.results(case), self.plots(case)))
+        self.paged = cache(lambda case: to_paged_html(self.results(case), self.plots(case)))
+        self.pdf = cache(lambda case: to_pdf(self.paged(case), self.results(case)))
 
 
 @pytest.fixture(scope="session")

@@ -93,6 +93,20 @@ def test_page_one_holds_the_whole_summary(documents, any_case):
     assert not re.search(r"in\s+full\.|no\s+verdict\.", page_texts(documents.pdf(any_case))[1])
 
 
+def test_page_one_gives_up_detail_for_larger_type(documents, tmp_path):
+    style = '{% include "builtin/report.css" %} @media print { html { font-size: 12.5pt; } }'
+    (tmp_path / "report.css").write_text(style)
+    made = make_documents(documents.results("24 rows"), ["html", "pdf"], template=tmp_path)
+    usual, larger = (
+        " ".join(page_texts(pdf)[0].split())
+        for pdf in (documents.pdf("24 rows"), made.files["report.pdf"])
+    )
+    meaning = "The harmonic mean"
+    assert meaning in usual and meaning not in larger
+    assert "so there is no verdict." in larger
+    assert meaning in words(made.files["report.html"].decode()).partition("Contents")[0]
+
+
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on the PATH")
 def test_no_page_but_the_first_and_last_ends_early(documents, any_case):
     for page in word_boxes(documents.pdf(any_case)).split("<page ")[2:-1]:
@@ -105,7 +119,7 @@ def test_no_page_ends_with_a_heading_and_its_opening_sentence(documents, any_cas
     opening = r'</span>([^<]+)</h2>\s*<p class="lead">(.*?)</p>(?!\s*</section>)'
     stranded = [
         "".join(words(f"<body>{heading}{lead}").split())
-        for heading, lead in re.findall(opening, documents.html(any_case), re.DOTALL)
+        for heading, lead in re.findall(opening, documents.paged(any_case), re.DOTALL)
     ]
     assert stranded
     for text in page_texts(documents.pdf(any_case)):

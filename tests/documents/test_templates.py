@@ -1,7 +1,6 @@
 """A user's folder of templates."""
 
 import io
-import os
 import re
 import subprocess
 import sys
@@ -172,20 +171,24 @@ def test_a_mistake_within_a_declaration_is_given_its_line(render):
         render({"sections/_ours.html": "\n{% set section = dict(place=resluts.x, heading='') %}"})
 
 
-def test_compiled_templates_are_kept_as_bytecode_is_and_give_the_same_page(documents, tmp_path):
-    (tmp_path / "results.json").write_bytes(to_json(documents.results("labels")))
-    command = [sys.executable, "-m", "reportgen", "render", "results.json", "--format", "html"]
-    kept = []
-    for barred in ("1", "", ""):
-        bytecode = {"PYTHONPYCACHEPREFIX": "cache", "PYTHONDONTWRITEBYTECODE": barred}
-        subprocess.run(command, cwd=tmp_path, env=os.environ | bytecode, check=True)
-        assert (tmp_path / "report.html").read_bytes() == documents.html("labels").encode()
-        kept.append({path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.jinja")})
-    assert not kept[0]
-    assert kept[1] and kept[1] == kept[2]
-    for path in kept[1]:
-        path.write_bytes(path.read_bytes()[:20])
-    subprocess.run(command, cwd=tmp_path, env=os.environ | bytecode, check=True)
+@pytest.mark.parametrize("has_folder", [True, False])
+def test_compiled_templates_are_kept_if_they_can_be(documents, tmp_path, has_folder):
+    """The three documents share verdict.html, and each escapes it in its own way."""
+    results, formats = documents.results("20 failed gates"), ["html", "md", "junit"]
+    (tmp_path / "given.json").write_bytes(to_json(results))
+    folder = tmp_path / "temporary"
+    if has_folder:
+        folder.mkdir()
+    script = (
+        f"import reportgen, tempfile; tempfile.tempdir = {str(folder)!r}\n"
+        f"reportgen.Results.load('given.json').save('out', {formats})"
+    )
+    for _ in range(1 + has_folder):
+        subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    for name, content in make_documents(results, formats).files.items():
+        assert (tmp_path / "out" / name).read_bytes() == content
+    kinds = {re.search(r"\.([a-z]+)-", path.name)[1] for path in folder.rglob("*.cache")}
+    assert kinds == ({"html", "md", "xml"} if has_folder else set())
 
 
 def test_the_manual_names_every_template():
