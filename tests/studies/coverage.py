@@ -1,9 +1,11 @@
 """How often each kind of interval contains the true value.
 
     python -m tests.studies.coverage [--runs 300] [--seed 1]
+    python -m tests.studies.coverage --methods DeLong KS --cell 200 0.02 grouped --detail
 
 Scores are normal within each class, so the truth is known: it is computed by scikit-learn on a
-fine grid of the population, or in closed form.
+fine grid of the population, or in closed form. A seed gives a cell the same samples whichever
+methods and other cells are asked for.
 """
 
 import argparse
@@ -99,12 +101,6 @@ def true_values(prevalence):
     def flagged(recall, fpr):
         return prevalence * recall + (1 - prevalence) * fpr
 
-    rng = np.random.default_rng(0)
-    classes = np.repeat([0, 1, 2], 300_000)
-    points = rng.normal(size=(len(classes), 3)) + APART * np.eye(3)[classes]
-    scores, labels = three_class_scores(points, prevalence)
-    of_class = {"sample_weight": np.where(classes == 1, prevalence, (1 - prevalence) / 2)}
-    one_hot = np.eye(3)[classes]
     return {
         "accuracy": rate,
         "recall": rate,
@@ -132,6 +128,17 @@ def true_values(prevalence):
         "auc_change": 0,
         "parity_ratio": flagged(stricter_recall, stricter_fpr) / flagged(rate, 1 - rate),
         "odds_difference": max(rate - stricter_recall, 1 - rate - stricter_fpr),
+    }
+
+
+def true_macro_values(prevalence):
+    rng = np.random.default_rng(0)
+    classes = np.repeat([0, 1, 2], 300_000)
+    points = rng.normal(size=(len(classes), 3)) + APART * np.eye(3)[classes]
+    scores, labels = three_class_scores(points, prevalence)
+    of_class = {"sample_weight": np.where(classes == 1, prevalence, (1 - prevalence) / 2)}
+    one_hot = np.eye(3)[classes]
+    return {
         "macro_f1": sk.f1_score(classes, labels, average="macro", **of_class),
         "macro_roc_auc": sk.roc_auc_score(one_hot, scores, **of_class),
         "macro_average_precision": sk.average_precision_score(one_hot, scores, **of_class),
@@ -157,8 +164,8 @@ def draw(cell, rng):
     return Sample(y_true, 2, weight, None, entity), noise
 
 
-def one_run(cell, rng):
-    """Every interval of one sample, and the true AUC of its cross-validated models."""
+def one_run(cell, rng, keys):
+    """The intervals of one sample that `keys` name, and the true AUC of its cross-validated models."""
     sample, noise = draw(cell, rng)
     y_true, rows, seed = sample.y_true, np.arange(cell.rows), int(rng.integers(2**31))
     if y_true.min() == y_true.max():
@@ -174,50 +181,58 @@ def one_run(cell, rng):
         return measure(judged, [METRICS["roc_auc"]]).overall["roc_auc"]
 
     x = APART * y_true + noise()
-    first = judged(x)
-    figures = measure(first).overall
-    fpr, tpr = first.table.flagged / first.table.totals[:, None]
-    recall = np.array([np.append(0, tpr)[np.searchsorted(fpr, 0.2, side="right")]])
-    low, high = first.binned.roc_band(np.array([0.2]), recall)
-    figures["band"] = with_interval(recall[0], (low[0], high[0]), 0)
-
     blurred = x + np.sqrt(0.5) * noise()
-    second = judged(blurred)
-    influence = paired.auc_influence(first) - paired.auc_influence(second)
-    areas = figures["roc_auc"], area(second)
-    figures["auc_difference"] = paired.auc_difference(sample, *areas, influence)[0]
-    labels = [(each >= APART / 2).astype(int) for each in (x, blurred)]
-    figures["accuracy_difference"] = paired.accuracy_difference(sample, *labels)[0]
-
     other, other_noise = draw(cell, rng)
-    if (later := area(judged(APART * other.y_true + other_noise(), other))).value is not None:
-        figures["auc_change"] = difference(figures["roc_auc"], later)
-
-    side = (rows if sample.entity is None else sample.entity) % 2
-    flags = (x >= APART / 2 + 0.4 * side).astype(int)
-    slices = [count_outcomes(sample.take(rows[side == s]), flags[side == s]) for s in (0, 1)]
-    figures["parity_ratio"] = parity.demographic_parity_ratio(slices)
-    figures["odds_difference"] = parity.equalized_odds_difference(slices)
-
+    other_x = APART * other.y_true + other_noise()
     classes = np.where(y_true == 1, 1, 2 * rng.integers(2, size=cell.rows))
-    scores, named = three_class_scores(noise(3) + APART * np.eye(3)[classes], cell.prevalence)
-    many = tally_predictions(
-        replace(sample, y_true=classes, classes=3),
-        Predictions(rows, named, scores, "probability"),
-        named,
-        seed=seed,
-    )
-    macro = measure(many, [METRICS[key] for key in ("f1", "roc_auc", "average_precision")])
-    figures |= {f"macro_{key}": figure for key, figure in macro.overall.items()}
+    class_points, features = noise(3) + APART * np.eye(3)[classes], noise(5)
 
-    figures["cv_auc"], true_area = cross_validated(sample, noise)
+    first = judged(x)
+    figures = measure(first, [METRICS[key] for key in keys if key in METRICS]).overall
+    if "band" in keys:
+        fpr, tpr = first.table.flagged / first.table.totals[:, None]
+        recall = np.array([np.append(0, tpr)[np.searchsorted(fpr, 0.2, side="right")]])
+        low, high = first.binned.roc_band(np.array([0.2]), recall)
+        figures["band"] = with_interval(recall[0], (low[0], high[0]), 0)
+
+    if "auc_difference" in keys:
+        second = judged(blurred)
+        influence = paired.auc_influence(first) - paired.auc_influence(second)
+        areas = area(first), area(second)
+        figures["auc_difference"] = paired.auc_difference(sample, *areas, influence)[0]
+        labels = [(each >= APART / 2).astype(int) for each in (x, blurred)]
+        figures["accuracy_difference"] = paired.accuracy_difference(sample, *labels)[0]
+
+    if "auc_change" in keys and (later := area(judged(other_x, other))).value is not None:
+        figures["auc_change"] = difference(area(first), later)
+
+    if "parity_ratio" in keys:
+        side = (rows if sample.entity is None else sample.entity) % 2
+        flags = (x >= APART / 2 + 0.4 * side).astype(int)
+        slices = [count_outcomes(sample.take(rows[side == s]), flags[side == s]) for s in (0, 1)]
+        figures["parity_ratio"] = parity.demographic_parity_ratio(slices)
+        figures["odds_difference"] = parity.equalized_odds_difference(slices)
+
+    if "macro_f1" in keys:
+        scores, named = three_class_scores(class_points, cell.prevalence)
+        many = tally_predictions(
+            replace(sample, y_true=classes, classes=3),
+            Predictions(rows, named, scores, "probability"),
+            named,
+            seed=seed,
+        )
+        macro = measure(many, [METRICS[key] for key in ("f1", "roc_auc", "average_precision")])
+        figures |= {f"macro_{key}": figure for key, figure in macro.overall.items()}
+
+    true_area = None
+    if "cv_auc" in keys:
+        figures["cv_auc"], true_area = cross_validated(sample, features)
     return figures, true_area
 
 
-def cross_validated(sample, noise):
+def cross_validated(sample, points):
     """Ten folds of a nearest-mean classifier on five features, one of which matters."""
     y_true = sample.y_true
-    points = noise(5)
     points[:, 0] += APART * y_true
     fold = np.argsort(np.argsort(y_true, kind="stable")) if sample.entity is None else sample.entity
     values, true, out_of_fold = [], [], np.full(len(y_true), np.nan)
@@ -244,39 +259,58 @@ def cross_validated(sample, noise):
     return with_interval(np.mean(values), interval, 0), np.mean(true)
 
 
-def cell_coverage(cell, truths, runs, seed):
-    """Per method, the share of intervals that held the truth. Undefined figures are left out."""
+def cell_intervals(cell, keys, truths, runs, seed):
+    """Per key, the ends of each interval less the truth. Undefined figures are left out."""
     rng = np.random.default_rng(
         [seed, cell.rows, int(cell.share * 100), DESIGNS.index(cell.design)]
     )
-    held = defaultdict(list)
+    ends = defaultdict(list)
     for _ in range(runs):
-        figures, true_area = one_run(cell, rng)
-        for method, keys in METHODS.items():
-            for key in keys:
-                figure, true = figures.get(key), truths.get(key, true_area)
-                if figure is not None and figure.low is not None:
-                    held[method].append(figure.low <= true <= figure.high)
-    return {method: np.mean(hits) for method, hits in held.items()}
+        figures, true_area = one_run(cell, rng, keys)
+        for key in keys:
+            figure, true = figures.get(key), truths.get(key, true_area)
+            if figure is not None and figure.low is not None:
+                ends[key].append((figure.low - true, figure.high - true))
+    return ends
 
 
-def print_table(coverage):
+def share_held(ends, method):
+    return np.mean([low <= 0 <= high for key in METHODS[method] for low, high in ends[key]])
+
+
+def print_table(intervals, methods):
+    def mean(shares):
+        return f"{np.mean(list(shares)):.1%}" if shares else ""
+
+    def worst(shares):
+        return f"{min(shares.values()):.0%} ({min(shares, key=shares.get)})" if shares else ""
+
     print(
         f"| Method | Mean | {' | '.join(DESIGNS)} | Worst cell | Small cells | Worst small cell |"
     )
     print("|---|--:|--:|--:|--:|--:|---|--:|---|")
-    for method in METHODS:
-        large, small = (
-            {c: of[method] for c, of in coverage.items() if c.large_enough == kind and method in of}
-            for kind in (True, False)
-        )
-        by_design = [np.mean([v for c, v in large.items() if c.design == d]) for d in DESIGNS]
-        columns = [f"{value:.1%}" for value in (np.mean(list(large.values())), *by_design)]
-        columns.append(f"{min(large.values()):.0%} ({min(large, key=large.get)})")
-        if small:
-            columns.append(f"{np.mean(list(small.values())):.1%}")
-            columns.append(f"{min(small.values()):.0%} ({min(small, key=small.get)})")
+    for method in methods:
+        held = {
+            cell: share_held(ends, method)
+            for cell, ends in intervals.items()
+            if any(ends[key] for key in METHODS[method])
+        }
+        large = {cell: share for cell, share in held.items() if cell.large_enough}
+        small = {cell: share for cell, share in held.items() if not cell.large_enough}
+        by_design = [mean([v for c, v in large.items() if c.design == d]) for d in DESIGNS]
+        columns = mean(large.values()), *by_design, worst(large), mean(small.values()), worst(small)
         print(f"| {method} | {' | '.join(columns)} |")
+
+
+def print_detail(intervals, keys):
+    print("| Figure | Cell | Intervals | Held | Too low | Too high | Median width |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for key, (cell, ends) in itertools.product(keys, intervals.items()):
+        if ends[key]:
+            low, high = np.array(ends[key]).T
+            sides = (low <= 0) & (high >= 0), high < 0, low > 0
+            shares = " | ".join(f"{side.mean():.1%}" for side in sides)
+            print(f"| {key} | {cell} | {len(low)} | {shares} | {np.median(high - low):.3g} |")
 
 
 def main():
@@ -284,16 +318,32 @@ def main():
     parser.add_argument("--runs", type=int, default=300, help="samples per cell")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--large-only", action="store_true")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--detail", action="store_true", help="also each figure in each cell")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--large-only", action="store_true")
+    which.add_argument("--small-only", action="store_true")
+    which.add_argument("--cell", nargs=3, action="append", metavar=("ROWS", "SHARE", "DESIGN"))
     options = parser.parse_args()
     cells = [Cell(*each) for each in itertools.product(ROWS, SHARES, DESIGNS)]
-    cells = [cell for cell in cells if cell.large_enough or not options.large_only]
-    truths = {p: true_values(p) for p in {cell.prevalence for cell in cells}}
+    if options.cell:
+        cells = [Cell(int(rows), float(share), design) for rows, share, design in options.cell]
+    elif options.large_only or options.small_only:
+        cells = [cell for cell in cells if cell.large_enough == options.large_only]
+    keys = [key for method in options.methods for key in METHODS[method]]
+    truths = {
+        p: true_values(p) | (true_macro_values(p) if "macro_f1" in keys else {})
+        for p in {cell.prevalence for cell in cells}
+    }
     outcomes = Parallel(options.jobs)(
-        delayed(cell_coverage)(cell, truths[cell.prevalence], options.runs, options.seed)
+        delayed(cell_intervals)(cell, keys, truths[cell.prevalence], options.runs, options.seed)
         for cell in cells
     )
-    print_table(dict(zip(cells, outcomes, strict=True)))
+    intervals = dict(zip(cells, outcomes, strict=True))
+    print_table(intervals, options.methods)
+    if options.detail:
+        print()
+        print_detail(intervals, keys)
 
 
 if __name__ == "__main__":
