@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
-from reportgen.stats.intervals import Interval, Z, normal, reach
+from reportgen.stats.intervals import Interval, Z, normal, reach, stretched
 from reportgen.stats.score_table import ScoreTable
 
 FEWEST_FOR_DELONG = 5
@@ -37,7 +37,8 @@ def interval(table: ScoreTable) -> Interval:
     """DeLong on the logit scale.
 
     Where the sample shows no variance, or has too few cases to tell it, the interval spans
-    Newcombe's score interval, which takes the variance from the AUC itself.
+    Newcombe's score interval, which takes the variance from the AUC itself. A scarce class that
+    happens to rank well also shows too little variance, so it takes the ends part of that way.
     """
     value, tally = area(table), table.tally
     sizes = table.class_rows.tolist()
@@ -46,10 +47,11 @@ def interval(table: ScoreTable) -> Interval:
     delong = None
     if table.class_rows.min() > 1 and 1e-12 < value < 1 - 1e-12:
         delong = normal(value, tally.variance(influence(table)), "logit")
-    if delong is not None and shows_its_variance(sizes):
+    share = table.scarcity if shows_its_variance(sizes) else 1.0
+    if delong is not None and not share:
         return delong
-    ends = _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes), *(delong or ())
-    return min(ends), max(ends)
+    newcombe = _score_bound(value, 0, *sizes), _score_bound(value, 1, *sizes)
+    return stretched(delong or newcombe, newcombe, share)
 
 
 def is_inverted(area: Estimate | None) -> bool:

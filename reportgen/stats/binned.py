@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.predictions import Codes, Floats
-from reportgen.stats.intervals import Interval
+from reportgen.stats.intervals import Interval, wilson
 from reportgen.stats.resampling import gradient, percentiles, redraw, unit_weight
 from reportgen.stats.score_table import ScoreTable, steps_reaching
 from reportgen.stats.tally import Tally
@@ -83,15 +83,21 @@ class Binned:
         """Percentiles of the resamples, shifted by the exact value minus the binned one.
 
         A few negatives at the very top decide precision, and resampling cannot put one where the
-        sample has none. So for the lower end, half a negative is imagined above all rows.
+        sample has none. So for the lower end, half a negative is imagined above all rows. Scarce
+        positives may have missed the top too, so for the upper end half of one is imagined there.
         """
         shift = exact - float(average_precision(self.weight))
         drawn = self.draws(average_precision)
         _, high = percentiles(average_precision(drawn))
-        unit = self._design_effect(average_precision) * self._row_weight[0]
+        unit = self._design_effect(average_precision) * self._row_weight
+        half_row = np.random.default_rng([self.seed, 1]).standard_gamma(0.5, len(drawn))
         outranked = drawn.copy()
-        outranked[:, 0, 0] += np.random.default_rng([self.seed, 1]).gamma(0.5, unit, len(drawn))
+        outranked[:, 0, 0] += unit[0] * half_row
         low, _ = percentiles(average_precision(outranked))
+        if share := self.table.scarcity:
+            topped = np.pad(drawn, ((0, 0), (0, 0), (1, 0)))
+            topped[:, 1, 0] = unit[1] * half_row
+            high += share * (percentiles(average_precision(topped))[1] - high)
         return max(0.0, low + shift), min(1.0, high + shift)
 
     def ks_interval(self, exact: float) -> Interval:
@@ -114,6 +120,11 @@ class Binned:
         curves = [np.interp(fpr, *rates) for rates in _rates(self.draws(_area))]
         low, high = np.quantile(curves, [0.025, 0.975], axis=0)
         shift = tpr - np.interp(fpr, *_rates(self.weight))
+        if share := self.table.scarcity:
+            # No resample puts a positive above the sample's best. Wilson's bound allows for one.
+            size = self.table.totals[1] / self._row_weight[1] / self._design_effect(_area)
+            bound = np.array([wilson(recall, size)[1] for recall in tpr])
+            high += share * np.maximum(bound - shift - high, 0)
         # Recall cannot fall as the threshold drops, so neither edge does.
         low = np.minimum.accumulate(np.clip(low + shift, 0, tpr)[::-1])[::-1]
         return low, np.maximum.accumulate(np.clip(high + shift, tpr, 1))

@@ -8,7 +8,8 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.performance import Calibration, ReliabilityBin
-from reportgen.stats.intervals import two_sided_p, wilson, with_interval
+from reportgen.stats.intervals import Interval, normal, two_sided_p, wilson, with_interval
+from reportgen.stats.resampling import unit_weight
 from reportgen.stats.score_table import ScoreTable, steps_reaching
 from reportgen.stats.tally import Tally
 
@@ -37,6 +38,23 @@ class Recalibration:
             return self.table.tally.variance(self.influence)
         information = self.table.weight.sum(axis=0) * self.fitted * (1 - self.fitted)
         return float(np.einsum("i,i,i", information, self.lever, self.lever))
+
+    @property
+    def interval(self) -> Interval | None:
+        """Wald's. None where it would have no width.
+
+        A fit bends towards the few rows of a scarce class, so that their residuals understate
+        the linearised variance. It then moves towards the variance that the fit itself expects.
+        """
+        table, variance = self.table, self.variance
+        if table.scarcity and not table.tally.plain:
+            chances = np.stack([1 - self.fitted, self.fitted])
+            unit = unit_weight(table.totals, table.class_squares)
+            squares = unit[:, None] * chances * table.weight.sum(axis=0)
+            expected = squares.ravel() @ self.influence**2
+            expected *= table.tally.design_effect(self.influence)
+            variance += table.scarcity * max(0.0, expected - variance)
+        return normal(self.value, variance)
 
 
 def intercept(table: ScoreTable) -> Recalibration | None:

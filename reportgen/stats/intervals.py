@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 
 Z = NormalDist().inv_cdf(0.975)
@@ -14,6 +15,8 @@ Interval = tuple[float, float]
 Scale = Literal["linear", "log", "logit"]
 ENOUGH_OF_A_CLASS = 30
 """The coverage study holds intervals to their 95% from this size up."""
+HANDFUL = 5
+"""Up to this many effective rows of a class, an interval makes its whole allowance for them."""
 
 
 def t_quantile(degrees: float) -> float:
@@ -64,6 +67,22 @@ def normal(value: float, variance: float, scale: Scale = "linear") -> Interval |
     factor = math.exp(min(half / (value * (1 - value)), 50))
     odds = value / (1 - value)
     return odds / (odds + factor), odds * factor / (1 + odds * factor)
+
+
+def scarcity(weight: Floats, squares: Floats) -> float:
+    """From 1 if a class has only a handful of effective rows, down to 0 if each has enough.
+
+    The arguments are each class's total weight and total squared weight. Entities do not count
+    here: a few large ones can pin a metric down, and the variance already allows for their number.
+    """
+    fewest = (weight**2 / squares).min() if squares.all() else 0
+    return float(np.interp(fewest, [HANDFUL, ENOUGH_OF_A_CLASS], [1, 0]))
+
+
+def stretched(usual: Interval, cautious: Interval, share: float) -> Interval:
+    """Each end moved that share of the way to the cautious one, if that lies farther out."""
+    low, high = min(usual[0], cautious[0]), max(usual[1], cautious[1])
+    return low + (1 - share) * (usual[0] - low), high - (1 - share) * (high - usual[1])
 
 
 def over_folds(

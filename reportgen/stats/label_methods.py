@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
 from reportgen.stats.confusion import Confusion, Outcomes, Statistic
-from reportgen.stats.intervals import normal, undefined, wilson, with_interval
+from reportgen.stats.intervals import normal, scarcity, undefined, wilson, with_interval
 from reportgen.stats.tallied import Tallied
 from reportgen.stats.tally import Mask, Tally
 
@@ -195,4 +195,17 @@ def class_average(
         estimates = np.nan_to_num(per_class(outcomes)) * defined
         return np.asarray((estimates * weights).sum(axis=-1) / weights.sum(axis=-1))
 
-    return resampled(confusion, mean, "there are no rows", seed)
+    estimate = resampled(confusion, mean, "there are no rows", seed)
+    by_class = confusion.tally.pool(confusion.actual, confusion.classes)
+    weight, squares = by_class.weight[present], by_class.squares[present]
+    share = scarcity(weight, squares)
+    if estimate.value is None or estimate.high is None or confusion.classes == 2 or not share:
+        return estimate
+    # Among several classes the Dirichlet's imagined rows are mostly errors, which pulls a scarce
+    # class down. So the upper end allows for one more of its rows, named rightly.
+    scarcest = np.argmin((weight**2 / squares).round(6))
+    luckier = confusion.outcomes.stacked.copy()
+    luckier[0, np.flatnonzero(present)[scarcest]] += squares[scarcest] / weight[scarcest]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        gain = max(0.0, float(mean(Outcomes(luckier))) - estimate.value)
+    return estimate.model_copy(update={"high": min(1.0, estimate.high + share * gain)})

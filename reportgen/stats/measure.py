@@ -1,5 +1,6 @@
 """Apply the declared metrics to judged predictions."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate, Estimates
-from reportgen.stats.intervals import normal, undefined, with_interval
+from reportgen.stats.intervals import normal, scarcity, stretched, undefined, with_interval
 from reportgen.stats.label_methods import OfPositive, Proportion, class_average
 from reportgen.stats.metrics import METRICS, Metric
 from reportgen.stats.resampling import add_slopes
@@ -119,7 +120,15 @@ class _ClassMean:
             )
         interval = normal(value, self.sample.tally.variance(influence), method.scale)
         ends = float(self.weights @ lows), min(float(self.weights @ highs), self.metric.bounds[1])
-        return with_interval(value, interval or ends, rows)
+        if interval is None:
+            return with_interval(value, ends, rows)
+        # A scarce class cannot show its variance, but its own interval allows for that. Those
+        # of the classes combine as independent ones do (Zou and Donner, 2008).
+        below, above = (math.hypot(*self.weights * (end - values)) for end in (lows, highs))
+        by_class, present = self.sample.by_class, self.weights > 0
+        share = scarcity(by_class.weight[present], by_class.squares[present])
+        cautious = max(value - below, ends[0]), min(value + above, ends[1])
+        return with_interval(value, stretched(interval, cautious, share), rows)
 
     def _spread_out(self, end: str) -> Floats:
         values = np.zeros(self.sample.classes)

@@ -14,13 +14,16 @@ from reportgen.stats.intervals import (
     Interval,
     Scale,
     normal,
+    scarcity,
     undefined,
     wilson,
     with_interval,
 )
 from reportgen.stats.label_methods import WILSON, proportion
+from reportgen.stats.resampling import unit_weight
 from reportgen.stats.score_table import ScoreTable
 from reportgen.stats.tallied import Tallied
+from reportgen.stats.tally import Tally
 
 ONE_CLASS = "the rows hold only one class"
 CONSTANT = "every probability is the same"
@@ -84,7 +87,7 @@ class CalibrationCoefficient(OfTable):
         fit = self.fit(table)
         if fit is not None and tallied.seed is None:
             return with_interval(fit.value, None, table.rows)
-        interval = None if fit is None else normal(fit.value, fit.variance)
+        interval = None if fit is None else fit.interval
         if fit is None or interval is None:
             return undefined(CONSTANT if len(table.scores) == 1 else PARTED, table.rows)
         return with_interval(fit.value, interval, table.rows)
@@ -148,7 +151,20 @@ class MeanLoss:
             # Every row lost the same, so allow for the share of unlike rows that could be unseen.
             unseen = wilson(0, tally.effective_size(tally.rows > 0))[1]
             interval = value * (1 - unseen), value + unseen * (worst[0] - value)
-        return with_interval(value, (interval[0], min(interval[1], worst[0])), tallied.sample.rows)
+        high = min(interval[1] + self._missed_row(tallied.sample.by_class, value), worst[0])
+        return with_interval(value, (interval[0], high), tallied.sample.rows)
+
+    def _missed_row(self, by_class: Tally, value: float) -> float:
+        """What one more row of a scarce class would add, if it were given only its class's share.
+
+        Such rows carry much of the loss, and a sample that lacks them shows little variance too.
+        """
+        weight, unit = by_class.weight, unit_weight(by_class.weight, by_class.squares)
+        total = weight.sum() + unit
+        own = (weight + unit) / total
+        loss = self.of_two(own) if len(own) == 2 else self.of_many(own, weight[None] / weight.sum())
+        added = float(np.max((loss - value) * unit / total, initial=0))
+        return scarcity(weight, by_class.squares) * added
 
 
 @dataclass(frozen=True)

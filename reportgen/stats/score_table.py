@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.predictions import Codes, Floats
 from reportgen.stats.confusion import Confusion, pool_outcomes
+from reportgen.stats.intervals import scarcity
 from reportgen.stats.tally import Mask, Tally
 
 
@@ -38,6 +39,15 @@ class ScoreTable:
     def class_rows(self) -> Floats:
         rows: Floats = self.tally.rows.reshape(2, -1).sum(axis=1)
         return rows
+
+    @cached_property
+    def class_squares(self) -> Floats:
+        squares: Floats = self.tally.squares.reshape(2, -1).sum(axis=1)
+        return squares
+
+    @property
+    def scarcity(self) -> float:
+        return scarcity(self.totals, self.class_squares)
 
     @property
     def rows(self) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit, ndtr
+from scipy.special import expit, ndtr, softmax
 
 from reportgen.predictions import Predictions
 from reportgen.stats.calibration import reliability
@@ -10,6 +10,7 @@ from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
+from tests.studies import coverage as study
 
 APART = 1.5
 
@@ -62,3 +63,58 @@ def test_auc_allows_for_a_class_of_very_few_patients(patients, visits):
         area = judged(sample, 0.5 * y_true + noise, "higher").area
         held.append(area.low <= ndtr(0.5 / np.sqrt(2)) <= area.high)
     assert np.mean(held) >= 0.93
+
+
+@pytest.mark.parametrize(
+    ("key", "cell"),
+    [
+        ("average_precision", study.Cell(200, 0.02, "by label")),
+        ("band", study.Cell(50, 0.02, "plain")),
+        ("calibration_slope", study.Cell(50, 0.02, "by label")),
+    ],
+    ids=str,
+)
+def test_intervals_allow_for_a_handful_of_positives(key, cell):
+    ends = study.cell_intervals(cell, [key], study.true_values(cell.prevalence), 200, seed=3)
+    assert np.mean([low <= 0 <= high for low, high in ends[key]]) >= 0.88
+
+
+def test_auc_allows_for_a_scarce_class_that_happens_to_rank_well():
+    assert share_above(ndtr(APART / np.sqrt(2)), "roc_auc", 200, 0.06) <= 0.025
+
+
+def test_means_over_classes_allow_for_a_scarce_class():
+    cell, keys = study.Cell(200, 0.02, "grouped"), study.METHODS["Macro averages"]
+    ends = study.cell_intervals(cell, keys, study.true_macro_values(cell.prevalence), 120, seed=3)
+    for key in keys:
+        assert np.mean([low <= 0 <= high for low, high in ends[key]]) >= 0.9, key
+
+
+def test_a_few_large_sites_are_not_taken_for_a_few_cases():
+    rng, site = np.random.default_rng(0), np.arange(8_000) % 8
+    y_true = rng.integers(2, size=len(site))
+    area = judged(Sample(y_true, 2, entity=site), rng.normal(APART * y_true), "higher").area
+    assert area.high - area.low < 0.05
+
+
+def test_a_loss_without_positives_allows_for_one_that_the_sample_missed():
+    scores = judged(Sample(np.zeros(100, int), 2), np.linspace(0.001, 0.02, 100), "probability")
+    # One positive in 101 rows, given about 1%, would cost about 0.0097.
+    assert 0.009 < measure(scores, [METRICS["brier"]]).overall["brier"].high < 0.011
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_allowance_for_a_scarce_class_ignores_row_order_and_the_scale_of_weights(classes):
+    rng, y_true = np.random.default_rng(1), np.arange(8 * classes) % classes
+    chances = softmax(rng.normal(np.eye(classes)[y_true]), axis=1)
+    scores, weight = chances[:, 1] if classes == 2 else chances, rng.uniform(1, 3, len(y_true))
+
+    def ends(rows, scale):
+        named = chances[rows].argmax(axis=1)
+        sample = Sample(y_true[rows], classes, scale * weight[rows])
+        given = Predictions(np.arange(len(rows)), named, scores[rows], "probability")
+        estimates = measure(tally_predictions(sample, given, named, seed=0)).overall
+        return [end for each in estimates.values() for end in (each.low, each.high)]
+
+    rows = np.arange(len(y_true))
+    assert ends(rows[::-1], 1000) == pytest.approx(ends(rows, 1))

@@ -165,7 +165,7 @@ def draw(cell, rng):
 
 
 def one_run(cell, rng, keys):
-    """The intervals of one sample that `keys` name, and the true AUC of its cross-validated models."""
+    """One sample's intervals for `keys`, and the true AUC of its cross-validated models."""
     sample, noise = draw(cell, rng)
     y_true, rows, seed = sample.y_true, np.arange(cell.rows), int(rng.integers(2**31))
     if y_true.min() == y_true.max():
