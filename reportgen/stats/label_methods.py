@@ -202,10 +202,11 @@ def class_average(
     if estimate.value is None or estimate.high is None or confusion.classes == 2 or not share:
         return estimate
     # Among several classes the Dirichlet's imagined rows are mostly errors, which pulls a scarce
-    # class down. So the upper end allows for one more of its rows, named rightly.
-    scarcest = np.argmin((weight**2 / squares).round(6))
+    # class down. So the upper end allows for one more of its rows or entities, named rightly.
+    scarcest = np.flatnonzero(present)[np.argmin((weight**2 / squares).round(6))]
+    size = by_class.effective_size(np.arange(confusion.classes) == scarcest)
     luckier = confusion.outcomes.stacked.copy()
-    luckier[0, np.flatnonzero(present)[scarcest]] += squares[scarcest] / weight[scarcest]
+    luckier[0, scarcest] += by_class.weight[scarcest] / size
     with np.errstate(divide="ignore", invalid="ignore"):
         gain = max(0.0, float(mean(Outcomes(luckier))) - estimate.value)
     return estimate.model_copy(update={"high": min(1.0, estimate.high + share * gain)})

@@ -151,8 +151,10 @@ class MeanLoss:
             # Every row lost the same, so allow for the share of unlike rows that could be unseen.
             unseen = wilson(0, tally.effective_size(tally.rows > 0))[1]
             interval = value * (1 - unseen), value + unseen * (worst[0] - value)
-        high = min(interval[1] + self._missed_row(tallied.sample.by_class, value), worst[0])
-        return with_interval(value, (interval[0], high), tallied.sample.rows)
+        low, high = interval
+        if missed := self._missed_row(tallied.sample.by_class, value):
+            high += missed * tally.design_effect(loss)
+        return with_interval(value, (low, min(high, worst[0])), tallied.sample.rows)
 
     def _missed_row(self, by_class: Tally, value: float) -> float:
         """What one more row of a scarce class would add, if it were given only its class's share.
