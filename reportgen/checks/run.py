@@ -10,7 +10,6 @@ from reportgen.checks import (
     rows,
     segments,
     skill,
-    slices,
     soundness,
 )
 from reportgen.checks.check import CHECKS, BySlice, Found, Inconclusive, NotRun
@@ -21,7 +20,17 @@ from reportgen.stats.tolerance import more_rows
 
 _MODULES = [
     module.__name__
-    for module in (rows, skill, calibration, development, soundness, slices, segments, history)
+    for module in (
+        rows,
+        skill,
+        calibration,
+        development,
+        soundness,
+        slice_gaps,
+        slice_calibration,
+        segments,
+        history,
+    )
 ]
 QUESTIONS = {
     name: CHECKS[name].question
@@ -46,7 +55,7 @@ def run_checks(results: Results) -> Results:
     for name in QUESTIONS:
         outcome, parts = CHECKS[name].function(results), None
         if isinstance(outcome, BySlice):
-            outcome, parts = outcome.outcome, outcome.parts
+            parts, outcome = outcome.parts, outcome.outcome
         match outcome:
             case Found() as found:
                 findings.append(
