@@ -1,21 +1,20 @@
-"""Arranges figures into the rows and columns of the report's tables."""
+"""Arranges estimates into the rows and columns of the report's tables."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from reportgen.results.data import Class
+from reportgen.results.audit import Results
+from reportgen.results.data import DataSummary
 from reportgen.results.estimate import Estimate, Estimates, MetricInfo
 from reportgen.results.gates import Gate
-from reportgen.results.performance import Cell, Fold
-from reportgen.results.probes import Slice
+from reportgen.stats.glossary import describe
 
-Left = TypeVar("Left")
-Right = TypeVar("Right")
+Row = TypeVar("Row")
 
 
 def column(rows: Iterable[Estimates], key: str) -> list[Estimate]:
     """One metric down the rows that have it."""
-    return [figures[key] for figures in rows if key in figures]
+    return [row[key] for row in rows if key in row]
 
 
 def present(keys: Iterable[str], rows: Sequence[Estimates]) -> list[str]:
@@ -28,34 +27,34 @@ def labels(keys: Iterable[str], glossary: dict[str, MetricInfo]) -> list[str]:
     return [glossary[key].label.partition(" (")[0] for key in keys]
 
 
-def fold_names(folds: Iterable[Fold], repeats: int) -> list[str]:
-    """Column heads: "3", or "2.3" for the third fold of the second repeat."""
-    return [f"{fold.repeat}.{fold.fold}" if repeats > 1 else str(fold.fold) for fold in folds]
-
-
-def largest(parts: Sequence[Class | Slice], most: int) -> list[int]:
-    """The positions, in their own order, of the `most` parts with most rows."""
-    return sorted(sorted(range(len(parts)), key=lambda index: -parts[index].rows)[:most])
-
-
-def picked(positions: Iterable[int], rows: Sequence[Left]) -> list[Left]:
+def picked(positions: Iterable[int], rows: Sequence[Row]) -> list[Row]:
     """The rows at those positions."""
     return [rows[position] for position in positions]
 
 
-def needing(figures: Estimates, glossary: dict[str, MetricInfo], needs: str) -> list[str]:
-    """The metrics, counts aside, that rest on labels, on scores or on probabilities."""
-    keys = (key for key in figures if glossary[key].needs == needs)
+def needing(results: Results, needs: str) -> list[str]:
+    """The test metrics, counts aside, that rest on labels, on scores or on probabilities."""
+    test = results.models[0].test
+    keys = (key for key in test if describe(results, key).needs == needs)
     # With an answer for every row, these two say nothing new.
-    is_covered = figures.get("coverage", Estimate()).value == 1
-    idle = ("coverage", "accuracy_answered") if is_covered else ()
-    return [key for key in keys if glossary[key].unit != "count" and key not in idle]
+    idle = ("coverage", "accuracy_answered") if test.get("coverage", Estimate()).value == 1 else ()
+    return [key for key in keys if describe(results, key).unit != "count" and key not in idle]
+
+
+def classes_held(results: Results) -> Literal["both", "positive", "negative"]:
+    """Which of two classes the test rows hold."""
+    rows = results.split.test.class_rows
+    return "both" if all(rows) else "positive" if rows[1] else "negative"
+
+
+def longest_name(data: DataSummary) -> int:
+    return max(len(each.name) for each in data.classes)
 
 
 def reasons(rows: Sequence[Estimates], keys: Iterable[str]) -> list[str]:
     """Each distinct reason for a dash in a table."""
-    figures = (figure for key in keys for figure in column(rows, key))
-    return list(dict.fromkeys(f.reason for f in figures if f.value is None and f.reason))
+    estimates = (each for key in keys for each in column(rows, key))
+    return list(dict.fromkeys(e.reason for e in estimates if e.value is None and e.reason))
 
 
 def failed_first(gates: Iterable[Gate]) -> list[Gate]:
@@ -68,39 +67,7 @@ def is_of_worst(gate: Gate) -> bool:
     return gate.compared is not None and gate.is_worst
 
 
-def matrix(cells: Iterable[Cell], classes: int) -> list[list[Cell | None]]:
-    """By actual and then predicted class. No valid answer is a last column, if any row has it."""
-    filled = {(cell.actual, cell.predicted): cell for cell in cells}
-    columns = [*range(classes), *{None for _, predicted in filled if predicted is None}]
-    return [[filled.get((row, column)) for column in columns] for row in range(classes)]
-
-
-def unanswered(cells: Iterable[Cell]) -> list[Cell]:
-    return [cell for cell in cells if cell.predicted is None]
-
-
-def mistakes(cells: Iterable[Cell]) -> list[Cell]:
-    """The cells off the diagonal, in the order given."""
-    return [cell for cell in cells if cell.predicted not in (cell.actual, None)]
-
-
 def complement(figure: Estimate) -> Estimate:
     """The rest of a row of a two-class matrix: missed from found."""
     ends = {"value": figure.value, "low": figure.high, "high": figure.low}
     return figure.model_copy(update={k: None if v is None else 1 - v for k, v in ends.items()})
-
-
-def beside(left: Iterable[Left], right: Iterable[Right]) -> list[tuple[Left, Right]]:
-    """Two sequences in the order of the classes, as pairs."""
-    return list(zip(left, right, strict=True))
-
-
-def weakest_first(rows: Iterable[Left], figures: Iterable[Estimates], key: str) -> list[Left]:
-    """`rows` by rising `key`, and then by falling size, leaving out those where it is undefined."""
-    estimates = (row.get(key, Estimate()) for row in figures)
-    defined = [
-        ((figure.value, -(figure.n or 0)), row)
-        for row, figure in zip(rows, estimates, strict=True)
-        if figure.value is not None
-    ]
-    return [row for _, row in sorted(defined, key=lambda pair: pair[0])]

@@ -23,7 +23,7 @@ from reportgen.stats.glossary import describe
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_SLICES = 24
+MOST_SLICES = 24
 _KINDS = (
     (False, "Slice, 95% interval", dots(), THIN),
     (True, "Too few rows to judge", dots(MUTED, 5.2, hollow=True), {"color": MUTED, "lw": 0.6}),
@@ -62,11 +62,15 @@ def height(results: Results, index: int) -> float:
     return (13 * len(_shown(results, index)) + 48) / 72
 
 
+def largest(parts: Sequence[Slice], most: int = MOST_SLICES) -> list[Slice]:
+    """The slices with most rows, in their own order."""
+    by_size = sorted(range(len(parts)), key=lambda at: -parts[at].rows)
+    return [parts[at] for at in sorted(by_size[:most])]
+
+
 def _shown(results: Results, index: int) -> list[Slice]:
     slicings = results.models[0].slices[index : index + 1]
-    parts = [part for slicing in slicings for part in slicing.shown]
-    largest = sorted(range(len(parts)), key=lambda at: -parts[at].rows)[:_MOST_SLICES]
-    return [parts[at] for at in sorted(largest)]
+    return [part for slicing in slicings for part in largest(slicing.shown)]
 
 
 def _panel(ax: Axes, shown: list[Slice], key: str, overall: float | None) -> None:

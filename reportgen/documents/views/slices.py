@@ -1,0 +1,61 @@
+"""A table for each column that the test rows are sliced by."""
+
+from typing import Literal, NamedTuple
+
+from reportgen.documents.tables import present
+from reportgen.plots.slices import MOST_SLICES, largest
+from reportgen.results.audit import Results
+from reportgen.results.probes import Slice, Slicing
+
+
+class SliceTable(NamedTuple):
+    slicing: Slicing
+    shown: list[Slice]
+    """The same as in the plot."""
+    hidden: list[Slice]
+    """Named without their metrics, while there is room."""
+    unlisted: int
+    keys: list[str]
+    is_cut: bool
+    is_long: bool
+    has_small: bool
+    partial_parity: Literal["both", "odds"] | None
+    """Which of the parity metrics leave out the rows with no value."""
+    is_parity_swayed: bool
+
+
+class SlicesView(NamedTuple):
+    gap: str | None
+    """The status of the check for a slice that falls behind."""
+    tables: list[SliceTable]
+
+
+def view(results: Results) -> SlicesView:
+    gap = next((check.status for check in results.checks if check.id == "slice_gap"), None)
+    return SlicesView(gap, [_table(results, each) for each in results.models[0].slices[:6]])
+
+
+def _table(results: Results, slicing: Slicing) -> SliceTable:
+    shown, hidden = largest(slicing.shown), [each for each in slicing.slices if each.hidden]
+    named = sum(each is not slicing.pooled for each in shown)
+    listed = largest(hidden, MOST_SLICES - named)
+    keys, parity = list(results.headline), slicing.figures
+    if parity:
+        # The parity ratio is made of the share flagged, so that takes the place of F1.
+        keys = [key for key in keys if key != "f1"] + ["selection_rate"]
+    has_parity = any(each.value is not None for each in parity.values())
+    partial = [key for key, each in parity.items() if (each.n or 0) < results.split.test.rows]
+    is_partial = has_parity and "equalized_odds_difference" in partial
+    small = {each.value for each in slicing.shown if each.too_small}
+    return SliceTable(
+        slicing=slicing,
+        shown=shown,
+        hidden=listed,
+        unlisted=len(hidden) - len(listed),
+        keys=present(keys, [each.figures for each in shown] or [results.models[0].test]),
+        is_cut=len(shown) < len(slicing.shown),
+        is_long=named + len(listed) > 4,
+        has_small=any(each.too_small for each in shown),
+        partial_parity=("both" if partial[1:] else "odds") if is_partial else None,
+        is_parity_swayed=has_parity and bool(small - {"(missing)"}),
+    )
