@@ -53,9 +53,10 @@ def miscalibration(results: Results) -> Outcome:
         is_serious = is_serious or bool(found)
         # The curve's error says again what a level or a slope has said.
         found = found[:1] + [each for each in found[1:] if each is coefficients[-1]] or [curve]
+        state = "cannot be taken at face value" if is_serious else "are somewhat off"
         return Found(
             "warning" if is_serious else "note",
-            f"The probabilities {'cannot be taken at face value' if is_serious else 'are somewhat off'}",
+            f"The probabilities {state}",
             " ".join([*(each.message for each in found), *_only_in_the_sample(results)]),
             _advice(results),
             {key: at for each in found for key, at in each.evidence if at is not None},

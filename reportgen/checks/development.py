@@ -64,7 +64,7 @@ def performance_drop(results: Results) -> Outcome:
                 "note",
                 "ROC AUC is lower than in development, as the cases are more alike",
                 f"{message} So the fall is what a sound model would show on these cases.",
-                "Check that the narrower mix of cases is real, and not an input that has gone flat.",
+                "Check that the narrower mix of cases is real, and that no input has gone flat.",
                 evidence,
             )
     if not before.cross_validated:

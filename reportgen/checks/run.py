@@ -10,6 +10,8 @@ from reportgen.checks import (
     rows,
     segments,
     skill,
+    slice_calibration,
+    slice_gaps,
     soundness,
 )
 from reportgen.checks.check import CHECKS, BySlice, Found, Inconclusive, NotRun

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportgen.results.audit import Results
 from reportgen.results.review import Check
 
-_ORDER = ("found", "passed", "not_run")
+_ORDER = ("found", "inconclusive", "passed", "not_run")
 _FEWEST_SHARING = 5
 
 
