@@ -8,7 +8,7 @@ tests="{{ results.gates | length }}" failures="{{ v.counts.get("failed", 0) }}" 
 {% macro outcome(gate) %}
 {% if gate.compared is not none %}
 {{ "The change" if gate.change else "The figure" }}{% if gate.where %} for {{ gate.where }}{% endif %} is {{ gate | gate_figure }}
-{%- if gate | gate_interval %} (95% interval {{ gate | gate_interval }}){% endif %}.{{ " " if gate.reason }}
+{%- if gate | gate_interval %} (95% interval {{ gate | gate_interval }}){% endif %}.{{ " " if gate.reason or gate.is_close }}
 {%- endif %}{{ verdict.remark(gate) }}
 {%- endmacro %}
 <testsuites name="reportgen" {{ totals }}>

@@ -39,6 +39,7 @@ QUESTIONS = {
     for name in sorted(CHECKS, key=lambda name: _MODULES.index(CHECKS[name].function.__module__))
 }
 """What each check asks, by its id, in the report's order."""
+TOPICS = {name: declared.topic for name, declared in CHECKS.items()}
 
 
 def check_accepted(accepted: Mapping[str, str]) -> None:

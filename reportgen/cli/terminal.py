@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from reportgen.checks.run import TOPICS
 from reportgen.cli.messages import harmless, print_warning
+from reportgen.documents.views.summary import headline
 from reportgen.logs import logging_from
 from reportgen.progress import Progress, silent
 from reportgen.results.audit import Results
@@ -61,6 +63,9 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
     model = results.models[0]
     lines = [f"{model.info.name}, on {numbers.counted(results.split.test.rows, 'test row')}", ""]
     lines += [*_headline_table(results), ""]
+    if model.operating_point and model.operating_point.source == "default":
+        outcome = "none is assumed here" if results.is_risk_model else "0.5 is assumed"
+        lines += [f"No threshold was given, and {outcome}.", ""]
     if model.choice is not None:
         threshold = numbers.significant(model.choice.threshold, 17)
         lines += [f"Threshold chosen by {model.choice.rule}: {threshold}", ""]
@@ -75,6 +80,8 @@ def print_summary(results: Results, paths: Sequence[Path]) -> None:
         lines += map(_finding_line, counting[:MOST_FINDINGS])
         more = len(counting) - MOST_FINDINGS
         lines += [f"The report has {more} more.", ""] if more > 0 else [""]
+    if unsettled := [TOPICS[each.id] for each in results.checks if each.status == "inconclusive"]:
+        lines += [f"Inconclusive: {', '.join(unsettled)}", ""]
     if results.baseline is not None:
         doubts = "; ".join((*results.baseline.reasons, *results.baseline.cautions))
         created = f"{results.baseline.created:%Y-%m-%d %H:%M} UTC"
@@ -132,7 +139,8 @@ def _gate_line(gate: Gate) -> str:
             + (f" (95% interval {interval})" if interval else "")
             + (f" for {gate.where}" if gate.where else "")
         )
-    details += filter(None, (_shortfall(gate), gate.reason))
+    closeness = gate.more_rows and f"about {gate.more_rows:,} more test rows would settle it"
+    details += filter(None, (_shortfall(gate), gate.reason, closeness or None))
     return f"{gate.status.replace('_', ' ').capitalize()}: {gate.text}   {'; '.join(details)}"
 
 
@@ -151,17 +159,17 @@ def _shortfall(gate: Gate) -> str | None:
 
 
 def _headline_table(results: Results) -> list[str]:
-    model = results.models[0]
-    rows = [("", "Figure", "95% interval", "No skill")]
-    for key in results.headline:
-        info, figure = describe(results, key), model.test[key]
-        no_skill = model.no_skill.get(key)
+    figures = headline(results)
+    restated = "At the prevalence in use" * any(each.is_restated for each in figures)
+    rows = [(restated, "Figure", "95% interval", "No skill")]
+    for key, figure, column, _, no_skill, _ in figures:
+        info = describe(results, key)
         rows.append(
             (
                 f"{info.label} (macro)" if info.macro else info.label,
-                numbers.value(figure, info.unit),
-                numbers.interval(figure, info.unit) or figure.reason or "",
-                "" if no_skill is None else numbers.number(no_skill, info.unit, [figure]),
+                numbers.value(figure, info.unit, column),
+                numbers.interval(figure, info.unit, column) or figure.reason or "",
+                "" if no_skill is None else numbers.beside(no_skill, info.unit, column),
             )
         )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -17,6 +17,15 @@ def column(rows: Iterable[Estimates], key: str) -> list[Estimate]:
     return [row[key] for row in rows if key in row]
 
 
+def alike(
+    key: str, keys: Iterable[str], estimates: Estimates, glossary: dict[str, MetricInfo]
+) -> list[Estimate]:
+    """Those that share its precision in a list of metrics: percentages do, and no others."""
+    if glossary[key].unit != "percent":
+        return [estimates[key]]
+    return [estimates[each] for each in keys if glossary[each].unit == "percent"]
+
+
 def present(keys: Iterable[str], rows: Sequence[Estimates]) -> list[str]:
     """Those of `keys`, each once, that some row has."""
     return [key for key in dict.fromkeys(keys) if column(rows, key)]

@@ -16,12 +16,26 @@ from reportgen.plots.axes import (
     segments,
     set_y_scale,
 )
-from reportgen.plots.style import MAIN, REFERENCE, SECOND, THIN, THIRD, dots
+from reportgen.plots.style import (
+    BAND,
+    FAINT,
+    INK,
+    MAIN,
+    REFERENCE,
+    SECOND,
+    SERIES,
+    THIRD,
+    Style,
+    dots,
+)
 from reportgen.results.audit import Results
+from reportgen.results.estimate import Curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_RIVALS = SERIES[3:]
+"""The first three are the audited model's, flagging all and flagging none."""
 _CROWDED = 0.1
 """If half the bins lie within this share of the axis, a linear scale would pile them up."""
 _ROOT_TICK_GAP = 0.165
@@ -34,6 +48,8 @@ def calibration(ax: Axes, results: Results) -> None:
     predicted = [group.predicted for group in reliability.bins]
     observed = [group.observed for group in reliability.bins]
     highest = max([*predicted, *(share.high or share.value or 0 for share in observed)])
+    if curve := reliability.curve:
+        highest = max(highest, curve.x[-1], *(each or 0 for each in curve.y))
     ticks = QUARTERS if highest > 0.6 else round_ticks([0, highest])
     xlabel, ylabel = "Predicted probability", "Observed share"
     if not results.data.is_binary:
@@ -48,9 +64,14 @@ def calibration(ax: Axes, results: Results) -> None:
     set_y_scale(ax, ylabel, ticks)
 
     intervals = [(share.low, share.high) for share in observed]
-    segments(ax, zip(predicted, predicted, strict=True), intervals, THIN)
+    segments(
+        ax, zip(predicted, predicted, strict=True), intervals, {"color": INK, "linewidth": 0.7}
+    )
     shares = floats(share.value for share in observed)
-    ax.plot(predicted, shares, label="Observed, 95% interval", zorder=3, **dots())
+    if curve:
+        ax.fill_between(curve.x, curve.low or (), curve.high or (), **BAND)
+        ax.plot(curve.x, floats(curve.y), label="Smooth curve", **MAIN)
+    ax.plot(predicted, shares, label="Groups of rows", zorder=3, **dots(INK, 4.2))
     ax.plot([0, ticks[-1]], [0, ticks[-1]], label="Perfect calibration", **REFERENCE)
     legend(ax)
 
@@ -58,11 +79,24 @@ def calibration(ax: Axes, results: Results) -> None:
 def decision_curve(ax: Axes, results: Results) -> None:
     curves = results.models[0].decision_curve
     assert curves
-    prevalence = results.test_shares[-1]
-    # Both start from the prevalence at 0. For a rare event, flagging all loses by the next point.
-    lines = (("Model", curves.model, MAIN | {"zorder": 3}), ("Flag all", curves.flag_all, SECOND))
-    for label, curve, style in lines:
+    prevalence = results.prevalence_in_use or results.test_shares[-1]
+    rivals = [(each.info.name, each.decision_curve) for each in results.models[1:]]
+    lines = [(name, own.model) for name, own in rivals if own]
+    name = results.models[0].info.name if lines else "Model"
+    if curves.model.low and curves.model.high:
+        ax.fill_between(curves.model.x, curves.model.low, curves.model.high, **BAND)
+
+    def draw(curve: Curve, label: str, style: Style) -> None:
+        # All start from the prevalence. For a rare event, flagging all loses by the next point.
         ax.plot([0, *curve.x], floats([prevalence, *curve.y]), label=label, **style)
+
+    draw(curves.model, name, MAIN | {"zorder": 3})
+    for at, (name, curve) in enumerate(lines):
+        if len(lines) <= len(_RIVALS):
+            draw(curve, name, _RIVALS[at])
+        else:
+            draw(curve, "Other models", FAINT)
+    draw(curves.flag_all, "Flag all", SECOND)
     ax.axhline(0, label="Flag none", **THIRD)
     # Flagging all falls without bound, and how far below zero it goes is of no interest.
     reach = max([prevalence, *(benefit or 0 for benefit in curves.model.y)]) or 0.1

@@ -84,7 +84,7 @@ def models_precision_recall(ax: Axes, results: Results) -> None:
 
 
 def name_of_test_rows(results: Results) -> str:
-    return "Test table" if results.split.method == "table" else "Hold-out"
+    return {"table": "Test table", "folds": "All rows"}.get(results.split.method, "Hold-out")
 
 
 def class_curves(results: Results) -> Named:

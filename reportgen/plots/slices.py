@@ -33,9 +33,10 @@ _KINDS = (
 def slices(axes: Sequence[Axes], results: Results, index: int) -> None:
     """A panel per metric, with the largest slices in their own order."""
     model, shown = results.models[0], _shown(results, index)
+    whole = model.in_use if any(part.at_prevalence for part in shown) else model.test
     for ax, key in zip(axes, metrics(results, index), strict=True):
         metric = describe(results, key)
-        _panel(ax, shown, key, model.test.get(key, Estimate()).value)
+        _panel(ax, shown, key, whole.get(key, Estimate()).value)
         ax.set_title(metric.label + " (macro)" * metric.macro)
         if metric.unit == "percent":
             as_percent(ax.xaxis)
@@ -50,6 +51,8 @@ def metrics(results: Results, index: int) -> list[str]:
     """The first three that some slice has a value of."""
     # Averaged over many classes, the false positive rate is always small and says little.
     keys = ["roc_auc", "recall", *(["fpr"] if results.data.is_binary else []), "accuracy"]
+    if results.is_risk_model:
+        keys = ["roc_auc", "observed_expected"]
     estimates = [part.figures for part in _shown(results, index)]
     return [
         key
@@ -74,8 +77,12 @@ def _shown(results: Results, index: int) -> list[Slice]:
 
 
 def _panel(ax: Axes, shown: list[Slice], key: str, overall: float | None) -> None:
-    estimates = [part.figures.get(key, Estimate()) for part in shown]
+    estimates = [part.in_use.get(key, Estimate()) for part in shown]
     ends = [end for each in estimates for end in (each.low, each.value, each.high)]
+    if key == "observed_expected":
+        # A ratio's interval has no bound, and a tiny slice's would flatten all the others.
+        most = max(3, *(1.2 * (each.value or 0) for each in estimates))
+        ends = [1, *(min(end, most) for end in ends if end is not None)]
     ticks = round_ticks([*ends, overall], 4)
     left, right = ticks[0], ticks[-1]
     ax.set(xlim=(left, right), xticks=ticks, ylim=(len(shown) - 0.5, -0.5), yticks=[])

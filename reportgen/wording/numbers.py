@@ -39,6 +39,11 @@ def interval(estimate: Estimate, unit: Unit = "decimal", column: Sequence[Estima
     return f"{low.removesuffix('%')}{joint}{high}"
 
 
+def beside(amount: float | None, unit: Unit, column: Sequence[Estimate]) -> str:
+    """A number that has no interval, with the precision of a column."""
+    return number(amount, unit, _guides(Estimate(), unit, column))
+
+
 def number(amount: float | None, unit: Unit = "decimal", like: Iterable[Estimate] = ()) -> str:
     """`amount` with the digits that the intervals of `like` support, as in a column of them."""
     if amount is None:
@@ -205,12 +210,13 @@ def _like_change(difference: Estimate) -> list[Estimate]:
 
 
 def _guides(estimate: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:
-    """A metric gives up digits to line up with its column, as long as its ends stay apart."""
-    if column and unit in _PLACES and _usual_places(column, unit) < _usual_places([estimate], unit):
-        printed = {number(end, unit, column) for end in (estimate.low, estimate.high)}
-        if len(printed) == 2:
-            return column
-    return [estimate]
+    """A column has one precision: its usual one, or that which keeps every pair of ends apart."""
+    if not column or unit not in _PLACES:
+        return [estimate]
+    step = 10.0 ** -_usual_places(column, unit) / (100 if unit == "percent" else 1)
+    widths = [((each.high or 0) - (each.low or 0), each) for each in column]
+    narrow = [pair for pair in widths if _ROUNDING_NOISE < pair[0] < step]
+    return [min(narrow, key=lambda pair: pair[0])[1]] if narrow else column
 
 
 def _usual_places(estimates: Iterable[Estimate], unit: Unit) -> int:

@@ -1,44 +1,61 @@
-"""What the evidence says of the probabilities."""
+"""What the evidence says of the probabilities, at the prevalence in use."""
 
 from typing import Literal, NamedTuple
 
-from reportgen.documents.tables import needing
+from reportgen.documents.tables import needing, present
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
+from reportgen.results.performance import Recalibration
+from reportgen.results.review import Check
+from reportgen.wording.numbers import expected_and_seen, percent
 
 Slope = Literal["flat", "extreme", "backwards", "uninformative"]
+_TOLD_ELSEWHERE = ("mean_probability", "observed_rate", "jeffreys_p")
 
 
 class CalibrationView(NamedTuple):
     keys: list[str]
-    ratio: Estimate | None
+    is_restated: bool
+    check: Check | None
+    expected_and_seen: tuple[str, str] | None
     bias: Literal["high", "low"] | None
-    gap: Literal["untested", "clear", "chance"]
-    is_tolerated: bool
-    """Whether the gap is clear, and yet no finding."""
     slope: Slope | None
+    remedy: Recalibration | None
+    """Only where the probabilities were found to be off."""
+    remedy_keys: list[str]
     useful: tuple[float, float] | None
     clipped_rows: int
 
 
 def view(results: Results) -> CalibrationView:
     model = results.models[0]
-    ratio = model.test.get("observed_expected", Estimate())
-    calibration = model.calibration
-    p_value = calibration.p_value if calibration else None
-    is_clear = p_value is not None and p_value < 0.05
-    passed = {check.id for check in results.checks if check.status == "passed"}
+    estimates, calibration = model.in_use, model.calibration
+    check = next((each for each in results.checks if each.id == "miscalibration"), None)
+    remedy = model.recalibration if check and check.status == "found" else None
     useful = model.decision_curve.useful if model.decision_curve else None
     return CalibrationView(
-        keys=needing(results, "probabilities"),
-        ratio=ratio if results.data.is_binary and ratio.value else None,
-        bias=_bias(ratio),
-        gap="untested" if p_value is None else "clear" if is_clear else "chance",
-        is_tolerated=is_clear and "miscalibration" in passed,
-        slope=_slope(model.test.get("calibration_slope", Estimate())),
+        keys=[key for key in needing(results, "probabilities") if key not in _TOLD_ELSEWHERE],
+        is_restated="brier" in (model.at_prevalence or {}),
+        check=check,
+        expected_and_seen=_expected_and_seen(results),
+        bias=_bias(estimates.get("observed_expected", Estimate())),
+        slope=_slope(estimates.get("calibration_slope", Estimate())),
+        remedy=remedy,
+        remedy_keys=present(estimates, [remedy.in_use]) if remedy else [],
         useful=useful if useful and useful[0] != useful[1] else None,
         clipped_rows=calibration.clipped_rows if calibration and results.data.is_binary else 0,
     )
+
+
+def _expected_and_seen(results: Results) -> tuple[str, str] | None:
+    estimates = results.models[0].in_use
+    if (ratio := estimates.get("observed_expected")) is None:
+        return None
+    seen = estimates.get("observed_rate", Estimate(value=results.test_shares[1])).value
+    if seen and ratio.value:
+        return expected_and_seen(seen, ratio)
+    expected = estimates.get("mean_probability", Estimate()).value
+    return None if expected is None else (percent(expected), percent(seen))
 
 
 def _bias(ratio: Estimate) -> Literal["high", "low"] | None:

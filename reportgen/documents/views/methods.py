@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from reportgen.results.audit import Results
+from reportgen.results.estimate import DIFFERENCE
 from reportgen.results.model import ModelInfo
 
 
@@ -26,7 +27,7 @@ def view(results: Results) -> MethodsView:
     theirs = {key for other in others for key in other.test} - model.test.keys()
     intervals: dict[str, list[str]] = {}
     for key, method in results.interval_methods.items():
-        if method and key not in theirs:
+        if method and key not in theirs and not key.endswith(DIFFERENCE):
             intervals.setdefault(method, []).append(key)
     return MethodsView(
         score_columns=dict(sorted(scores.items())),

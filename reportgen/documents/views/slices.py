@@ -5,7 +5,11 @@ from typing import Literal, NamedTuple
 from reportgen.documents.tables import present
 from reportgen.plots.slices import MOST_SLICES, largest
 from reportgen.results.audit import Results
+from reportgen.results.estimate import Estimates
 from reportgen.results.probes import Slice, Slicing
+from reportgen.results.review import Check
+
+_BACK_TEST = ("mean_probability", "observed_rate", "observed_expected", "jeffreys_p")
 
 
 class SliceTable(NamedTuple):
@@ -15,7 +19,11 @@ class SliceTable(NamedTuple):
     hidden: list[Slice]
     """Named without their metrics, while there is room."""
     unlisted: int
-    keys: list[str]
+    groups: list[list[str]]
+    """The metrics of each table: of decisions and of probabilities, or both in one."""
+    parity: Estimates
+    whole: Estimates
+    is_restated: bool
     is_cut: bool
     is_long: bool
     has_small: bool
@@ -25,24 +33,28 @@ class SliceTable(NamedTuple):
 
 
 class SlicesView(NamedTuple):
-    gap: str | None
-    """The status of the check for a slice that falls behind."""
+    gap: Check | None
+    calibration: Check | None
     tables: list[SliceTable]
 
 
 def view(results: Results) -> SlicesView:
-    gap = next((check.status for check in results.checks if check.id == "slice_gap"), None)
-    return SlicesView(gap, [_table(results, each) for each in results.models[0].slices[:6]])
+    checks = {check.id: check for check in results.checks}
+    tables = [_table(results, each) for each in results.models[0].slices[:6]]
+    return SlicesView(checks.get("slice_gap"), checks.get("slice_miscalibration"), tables)
 
 
 def _table(results: Results, slicing: Slicing) -> SliceTable:
     shown, hidden = largest(slicing.shown), [each for each in slicing.slices if each.hidden]
     named = sum(each is not slicing.pooled for each in shown)
     listed = largest(hidden, MOST_SLICES - named)
-    keys, parity = list(results.headline), slicing.figures
+    keys, parity = list(results.headline), {} if results.is_risk_model else slicing.figures
     if parity:
         # The parity ratio is made of the share flagged, so that takes the place of F1.
         keys = [key for key in keys if key != "f1"] + ["selection_rate"]
+    groups = [["roc_auc", *_BACK_TEST]] if results.is_risk_model else [keys, list(_BACK_TEST)]
+    model, is_restated = results.models[0], any(each.at_prevalence for each in shown)
+    rows = [each.figures for each in shown] or [model.test]
     has_parity = any(each.value is not None for each in parity.values())
     partial = [key for key, each in parity.items() if (each.n or 0) < results.split.test.rows]
     is_partial = has_parity and "equalized_odds_difference" in partial
@@ -52,7 +64,10 @@ def _table(results: Results, slicing: Slicing) -> SliceTable:
         shown=shown,
         hidden=listed,
         unlisted=len(hidden) - len(listed),
-        keys=present(keys, [each.figures for each in shown] or [results.models[0].test]),
+        groups=[held for group in groups if (held := present(group, rows))],
+        parity=parity,
+        whole=model.in_use if is_restated else model.test,
+        is_restated=is_restated,
         is_cut=len(shown) < len(slicing.shown),
         is_long=named + len(listed) > 4,
         has_small=any(each.too_small for each in shown),

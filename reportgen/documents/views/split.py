@@ -10,6 +10,7 @@ from reportgen.results.performance import CrossValidation, Fold
 
 class SplitView(NamedTuple):
     keys: list[str]
+    fold_keys: list[str]
     lead: str | None
     train: Estimates
     cv: CrossValidation
@@ -28,10 +29,12 @@ def view(results: Results) -> SplitView:
     train, cv = model.train or {}, model.cv or CrossValidation(mean={}, spread={}, folds=())
     keys = present(results.headline, [train, cv.mean])
     lead = next((key for key in ("roc_auc", "accuracy", *keys) if key in keys), None)
+    fold_keys = [key for key in keys if cv.folds and key in cv.folds[0].values]
     is_repeated = split.folds is not None and split.folds.repeats > 1
     is_partial = any(spread.folds < len(cv.folds) for spread in cv.spread.values())
     return SplitView(
         keys=keys,
+        fold_keys=fold_keys,
         lead=lead if lead and model.test[lead].value is not None else None,
         train=train,
         cv=cv,
@@ -40,5 +43,5 @@ def view(results: Results) -> SplitView:
         has_periods=bool(split.train and split.train.period and split.test.period),
         has_entities=bool(split.train and split.train.entities and split.test.entities),
         has_partial_mean=is_partial,
-        has_undefined_fold=is_partial or not cv.spread.keys() >= cv.mean.keys() & keys,
+        has_undefined_fold=is_partial or not cv.spread.keys() >= set(fold_keys),
     )
