@@ -84,7 +84,9 @@ def decision_curve(ax: Axes, results: Results) -> None:
     lines = [(name, own.model) for name, own in rivals if own]
     name = results.models[0].info.name if lines else "Model"
     if curves.model.low and curves.model.high:
-        ax.fill_between(curves.model.x, curves.model.low, curves.model.high, **BAND)
+        # No model can do better than to find every case.
+        high = [min(end, prevalence) for end in curves.model.high]
+        ax.fill_between(curves.model.x, curves.model.low, high, **BAND)
 
     def draw(curve: Curve, label: str, style: Style) -> None:
         # All start from the prevalence. For a rare event, flagging all loses by the next point.

@@ -33,14 +33,14 @@ def roc(ax: Axes, results: Results) -> None:
     if curve.low and curve.high:
         ax.fill_between(curve.x, curve.low, curve.high, **BAND)
     ax.plot(curve.x, floats(curve.y), **MAIN)
-    legend(ax, handles=[*dot_thresholds(ax, places(model, "fpr", "recall")), no_skill])
+    legend(ax, handles=[*dot_thresholds(ax, places(results, "fpr", "recall")), no_skill])
 
 
 def precision_recall(ax: Axes, results: Results) -> None:
     model = results.models[0]
     assert model.ranking and model.ranking.precision_recall
     curve = model.ranking.precision_recall
-    marked = places(model, "recall", "precision")
+    marked = places(results, "recall", "precision")
     no_skill = _precision_axes(ax, results, [*curve.y, *(precision for _, precision in marked)])
     ax.plot(curve.x, floats(curve.y), drawstyle=_STEPS, **MAIN)
     legend(ax, handles=[*dot_thresholds(ax, marked), no_skill])

@@ -64,7 +64,7 @@ def rates(ax: Axes, results: Results) -> None:
 
 
 def _score_axis(ax: Axes, label: str, scores: Iterable[float], model: ModelResults) -> None:
-    shown = [*scores, *(mark.threshold for mark in marks(model) if mark.threshold is not None)]
+    shown = [*scores, *(mark.threshold for mark in marks(results) if mark.threshold is not None)]
     low, high = min(shown), max(shown)
     if high - low <= 1e-11 * abs(high):
         low, high = (0, 1) if 0 <= low <= 1 else (low - abs(low) / 10, high + abs(high) / 10)
@@ -72,4 +72,4 @@ def _score_axis(ax: Axes, label: str, scores: Iterable[float], model: ModelResul
     dust = 1e-9 * (high - low)
     ax.xaxis.set_major_formatter(lambda score, _: number(score if abs(score) > dust else 0))
     ax.locator_params(axis="x", nbins=5, steps=ROUND_STEPS)
-    rule_thresholds(ax, model)
+    rule_thresholds(ax, results)

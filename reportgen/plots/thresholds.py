@@ -10,8 +10,8 @@ from reportgen.plots.axes import font_size, points_wide
 from reportgen.plots.labels import label_points
 from reportgen.plots.style import INK, LEADER, MUTED, ORANGE, Style, dots
 from reportgen.plots.text import number, width
+from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Estimates
-from reportgen.results.performance import ModelResults
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,8 +32,11 @@ class Mark(NamedTuple):
     operating: bool
 
 
-def marks(model: ModelResults) -> list[Mark]:
+def marks(results: Results) -> list[Mark]:
     """The operating point first. It has no threshold if the model gave its own labels."""
+    if results.is_risk_model:
+        return []
+    model = results.models[0]
     point = model.operating_point
     rows = [(point.threshold, model.test, True)] if point else []
     others = [
@@ -50,11 +53,11 @@ def marks(model: ModelResults) -> list[Mark]:
     return [Mark(at, labels[at], metrics, operating) for at, metrics, operating in rows]
 
 
-def places(model: ModelResults, x: str, y: str) -> dict[tuple[float, float], list[Mark]]:
+def places(results: Results, x: str, y: str) -> dict[tuple[float, float], list[Mark]]:
     """The marks, by where two metrics put them. Cross-fitted metrics are of no one threshold."""
-    pooled = model.choice is not None and model.choice.method == "cross_fitted"
+    pooled = results.models[0].is_cross_fitted
     found: dict[tuple[float, float], list[Mark]] = {}
-    for mark in marks(model):
+    for mark in marks(results):
         across, up = (mark.metrics.get(key, Estimate()).value for key in (x, y))
         if across is not None and up is not None:
             label = "By the rule" if pooled and mark.operating else mark.label
@@ -73,11 +76,11 @@ def dot_thresholds(ax: Axes, marked: dict[tuple[float, float], list[Mark]]) -> l
     return lines
 
 
-def rule_thresholds(ax: Axes, model: ModelResults) -> None:
+def rule_thresholds(ax: Axes, results: Results) -> None:
     """Rule a line at each threshold, and label as many as fit above the axes."""
     low, high = ax.get_xlim()
     labelled, used = [], 0.0
-    for mark in marks(model):
+    for mark in marks(results):
         if mark.threshold is not None:
             ax.axvline(mark.threshold, **(_OPERATING_RULE if mark.operating else _OTHER_RULE))
             room = (width(mark.label) + 0.6) * font_size() / points_wide(ax)

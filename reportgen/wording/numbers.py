@@ -94,12 +94,16 @@ def signed(text: str) -> str:
 
 def shift(difference: Estimate, unit: Unit) -> str:
     """A change with its sign. One between percentages is in points, never in per cent."""
+    if _is_nought(difference):
+        difference = Estimate(value=0, low=0, high=0)
     return signed(number(difference.value, unit, _like_change(difference))).replace("%", _POINTS)
 
 
 def shift_interval(difference: Estimate, unit: Unit) -> str:
     """Both ends of a change, such as "−4 to +2 pts"; empty if it has no interval."""
     if difference.value is None or difference.low is None or difference.low == difference.high:
+        return ""
+    if _is_nought(difference):
         return ""
     ends = (difference.low, difference.high)
     low, high = (signed(number(end, unit, [difference])) for end in ends)
@@ -204,19 +208,37 @@ def _p_value(p: float) -> str:
     return f"{p:.{3 if p < 0.1 else 2}f}"
 
 
+def _is_nought(difference: Estimate) -> bool:
+    """Two fits that agree in truth still differ by their tolerance."""
+    ends = difference.low, difference.high
+    return all(end is not None and abs(end) < 1e-7 for end in ends)
+
+
 def _like_change(difference: Estimate) -> list[Estimate]:
     """With no interval to go by, a change gets the digits of one that is known to a point."""
     return [_TO_A_POINT if difference.low == difference.high else difference]
 
 
 def _guides(estimate: Estimate, unit: Unit, column: Sequence[Estimate]) -> Sequence[Estimate]:
-    """A column has one precision: its usual one, or that which keeps every pair of ends apart."""
-    if not column or unit not in _PLACES:
+    """A column has one precision, with a digit more if that keeps some pair of ends apart.
+
+    None of its estimates gets two digits more than it supports. One whose ends would still read
+    the same keeps its own precision.
+    """
+    if unit not in _PLACES or not (known := [e for e in column if _width(e, unit) is not None]):
         return [estimate]
-    step = 10.0 ** -_usual_places(column, unit) / (100 if unit == "percent" else 1)
-    widths = [((each.high or 0) - (each.low or 0), each) for each in column]
-    narrow = [pair for pair in widths if _ROUNDING_NOISE < pair[0] < step]
-    return [min(narrow, key=lambda pair: pair[0])[1]] if narrow else column
+    places, fewest = _usual_places(known, unit), min(_places(each, unit) or 0 for each in known)
+    places += any(_ROUNDING_NOISE < (_width(each, unit) or 0) < 10.0**-places for each in known)
+    places = min(places, fewest + 1)
+    if _ROUNDING_NOISE < (_width(estimate, unit) or 0) < 10.0**-places:
+        return [estimate]
+    return [Estimate(value=10, low=0, high=5 * 10.0**-places / (100 if unit == "percent" else 1))]
+
+
+def _width(estimate: Estimate, unit: Unit) -> float | None:
+    if estimate.low is None or estimate.high is None:
+        return None
+    return (estimate.high - estimate.low) * (100 if unit == "percent" else 1)
 
 
 def _usual_places(estimates: Iterable[Estimate], unit: Unit) -> int:
@@ -228,12 +250,11 @@ def _usual_places(estimates: Iterable[Estimate], unit: Unit) -> int:
 
 def _places(estimate: Estimate, unit: Unit) -> int | None:
     """The first place in which the interval spans at least four steps."""
-    if estimate.low is None or estimate.high is None:
+    if (width := _width(estimate, unit)) is None:
         return None
     fewest, most = _PLACES[unit]
     if unit == "ratio" and abs(estimate.value or 0) < 10:
         fewest = 2 if abs(estimate.value or 0) < 2 else 1
-    width = (estimate.high - estimate.low) * (100 if unit == "percent" else 1)
     if width < _ROUNDING_NOISE:
         return most
     places = min(max(math.ceil(-math.log10(width / 4)), fewest), most)

@@ -28,6 +28,9 @@ def view(results: Results) -> SplitView:
     model, split = results.models[0], results.split
     train, cv = model.train or {}, model.cv or CrossValidation(mean={}, spread={}, folds=())
     keys = present(results.headline, [train, cv.mean])
+    if model.development and not model.cv:
+        # The next section sets these side by side, with their intervals.
+        keys = [key for key in keys if key not in model.development.figures]
     lead = next((key for key in ("roc_auc", "accuracy", *keys) if key in keys), None)
     fold_keys = [key for key in keys if cv.folds and key in cv.folds[0].values]
     is_repeated = split.folds is not None and split.folds.repeats > 1

@@ -71,19 +71,22 @@ def view(results: Results) -> SummaryView:
 
 
 def headline(results: Results) -> list[Headline]:
-    """A risk model's are at the prevalence in use, since calibration means nothing at another."""
+    """At the prevalence in use, if the results restate all that depends on it."""
     model, described, prevalence = (
         results.models[0],
         glossary(results.data.task),
         results.prevalence_in_use,
     )
-    restated = (results.is_risk_model and model.at_prevalence) or {}
+    restated = model.at_prevalence or {}
+    if any(declaration(key).restated and key not in restated for key in results.headline):
+        restated = {}
     estimates = model.test | restated
     keys, rows = present(results.headline, [estimates]), []
     for key in keys:
         no_skill, of_shares = model.no_skill.get(key), declaration(key).no_skill
         if prevalence and key in restated:
             no_skill = of_shares(np.array([1 - prevalence, prevalence])) if of_shares else None
+            no_skill = prevalence if key == "precision" else no_skill
         gauge = _gauge(estimates[key], no_skill) if described[key].better == "higher" else {}
         column = alike(key, keys, estimates, described)
         rows.append(Headline(key, estimates[key], column, key in restated, no_skill, gauge))

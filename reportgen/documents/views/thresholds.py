@@ -51,7 +51,7 @@ def view(results: Results) -> ThresholdsView:
         is_restated=any(row.at_prevalence for row in rows)
         or bool(choice and choice.apparent_at_prevalence),
         keys=present((key for key in _RATES if key != "npv"), [row.figures for row in rows]),
-        has_featured=any(row.featured for row in rows),
+        has_featured=bool(featured),
         has_changes=bool(rows)
         and rows[0].more_tp is not None
         and fullest < 1e6
