@@ -47,7 +47,7 @@ def distribution(ax: Axes, results: Results) -> None:
     ax.margins(y=0.06)
     ax.locator_params(axis="y", nbins=7, steps=ROUND_STEPS)
     ax.yaxis.set_major_formatter(lambda share, _: f"{number(round(abs(100 * share), 9))}%")
-    _score_axis(ax, _SCORES.get(model.info.score_kind or "", "Score"), bins.edges, model)
+    _score_axis(ax, _SCORES.get(model.info.score_kind or "", "Score"), bins.edges, results)
     legend(ax, handles=bars)
 
 
@@ -59,11 +59,11 @@ def rates(ax: Axes, results: Results) -> None:
         if key in curves and any(rate is not None for rate in curves[key].y):
             ax.plot(curves[key].x, floats(curves[key].y), label=label, zorder=3, **style)
     set_y_scale(ax, "Rate", QUARTERS)
-    _score_axis(ax, "Threshold", (at for curve in curves.values() for at in curve.x), model)
+    _score_axis(ax, "Threshold", (at for curve in curves.values() for at in curve.x), results)
     legend(ax)
 
 
-def _score_axis(ax: Axes, label: str, scores: Iterable[float], model: ModelResults) -> None:
+def _score_axis(ax: Axes, label: str, scores: Iterable[float], results: Results) -> None:
     shown = [*scores, *(mark.threshold for mark in marks(results) if mark.threshold is not None)]
     low, high = min(shown), max(shown)
     if high - low <= 1e-11 * abs(high):
