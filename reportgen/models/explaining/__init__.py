@@ -1,1 +1,1 @@
-"""What a model leans on: importance and coefficients."""
+"""What a model leans on and what it learnt: importance, coefficients and tuning."""

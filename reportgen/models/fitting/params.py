@@ -24,6 +24,7 @@ _CONCERN_CLASS_ONE = (
     *("neg_bagging_fraction", "neg_bagging", "neg_sub_row", "neg_subsample"),
 )
 SECRET = r"(?i:\w*(?:password|secret|token|credentials?|(?:api|access|secret|private)_?key))"
+_QUOTED = "'[^']*'|\"[^\"]*\""
 
 # Per library: a parameter, its value here, and the other names that the user may have set it by.
 # One thread per fit keeps the metrics the same on any machine; the fits run side by side instead.
@@ -194,18 +195,20 @@ def describe_params(estimator: Any) -> dict[str, str]:
         for key, parameter in inspect.signature(vars(kind)["__init__"]).parameters.items()
     }
     return {
-        key: _shown(key, value)
+        key: describe_value(key, value)
         for key, value in all_params(estimator, deep=False).items()
         if repr(value) != repr(defaults.get(key))
     }
 
 
-def _shown(key: str, value: object) -> str:
+def describe_value(key: str, value: object) -> str:
     """A model that calls a service may hold its credentials, also in a step of a pipeline."""
     if re.fullmatch(SECRET, key):
         return WITHHELD
     text = value if isinstance(value, str) else repr(value)
-    return shareable(re.sub(rf"""\b({SECRET}'?(?:=|: ))(['"]).*?\2""", rf"\1{WITHHELD}", text))
+    # A search's grid holds a list of them.
+    secrets = rf"""\b({SECRET}'?(?:=|: ))(?:{_QUOTED}|[\[(](?:(?:{_QUOTED}|None),? ?)+[\])])"""
+    return shareable(re.sub(secrets, rf"\1{WITHHELD}", text))
 
 
 def _known_names(kind: Any) -> set[str] | None:

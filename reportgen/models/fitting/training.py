@@ -12,6 +12,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.models.explaining.coefficients import with_coefficients
 from reportgen.models.explaining.importance import permutation_importance
+from reportgen.models.explaining.tuning import with_tuning
 from reportgen.models.fitting.cluster import cluster_runner
 from reportgen.models.fitting.columns import frame_for
 from reportgen.models.fitting.fit import FoldFit, HoldoutFit, fit_fold, fit_holdout
@@ -192,12 +193,12 @@ def _output(
         features = Features(metric="roc_auc", importance_reason="no rows were held out")
         features = next(results) if layout.holds_out else features
         features = with_coefficients(
-            features, fit.model, entry.data.table, dataset.features, dataset.entity
+            features, fit.model, entry.data.table, dataset.features, dataset.entity, fit.train.rows
         )
         if settings.learning_curve:
             curve = (*islice(results, len(layout.samples)), point_of(entry.data, fit))
             features = features.model_copy(update={"learning_curve": curve})
-    info = entry.spec.info
+    info = with_tuning(entry.spec.info, fit.model.estimator, fit.test)
     in_folds = (problem for fold in folds + inner_folds for problem in fold.problems)
     problems = merge_problems([*fit.problems, *in_folds])
     tunes = settings.choose_threshold and layout.holds_out

@@ -9,6 +9,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError, listed
 from reportgen.models.explaining.coefficients import with_coefficients
 from reportgen.models.explaining.importance import permutation_importance
+from reportgen.models.explaining.tuning import with_tuning
 from reportgen.models.import_paths import library_of
 from reportgen.models.inputs import Frame, LabelledInputs
 from reportgen.models.loading.onnx_model import OnnxClassifier, with_scores_understood
@@ -53,11 +54,13 @@ def predict_saved(
     if is_audited:
         data = LabelledInputs(table, dataset.y_true, dataset.weight)
         features = permutation_importance(data, model, on_test, seed)
-        features = with_coefficients(features, model, table, table.frame, dataset.entity)
+        rows = test if train is None else train
+        features = with_coefficients(features, model, table, table.frame, dataset.entity, rows)
     # LightGBM makes up names for a bare array's columns, and then warns that they are missing.
     relevant = (w for w in caught if table.by_name or "valid feature names" not in str(w))
     problems = merge_problems([*saved.info.problems, *as_problems(relevant)])
     info = saved.info.model_copy(update={"score_kind": on_test.kind, "problems": problems})
+    info = with_tuning(info, model.estimator, on_test)
     return ModelOutput(info, on_test, on_train, features=features)
 
 

@@ -34,7 +34,7 @@ def test_a_wide_table_is_screened_and_keeps_the_columns_that_matter():
     features = output(noise.join(numbers(2000))).features
     assert [entry.feature for entry in features.importance[:2]] == ["a", "b"]
     assert len(features.importance) + features.importance_skipped == 250
-    assert (len(features.coefficients), features.coefficient_count) == (200, 250)
+    assert (len(features.coefficients), features.coefficient_count) == (250, 250)
 
 
 def test_the_sample_keeps_a_rare_class():
