@@ -44,7 +44,7 @@ def view(results: Results) -> FeaturesView:
     named = [each for each in coefficients if not each.term.endswith(f" = {WITHHELD}")]
     classes = sorted({each.class_index for each in coefficients}, key=lambda code: code or 0)
     columns = classes[:_MOST_CLASSES]
-    order, named = _ordered(features, named)
+    order, named = _ordered(features, named, [each.name for each in results.data.features])
     by_term: dict[tuple[str, str | None], list[Coefficient]] = {}
     for each in named:
         by_term.setdefault((each.term, each.kind), []).append(each)
@@ -52,7 +52,9 @@ def view(results: Results) -> FeaturesView:
     terms = [group[0] for group in shown]
 
     table = [{each.class_index: each.value for each in group} for group in shown]
-    places = _places([row[code] for row in table for code in columns if code in row])
+    per_unit = [group for group in shown if group[0].kind in ("number", None)]
+    sizes = [max(abs(each.value) for each in group) for group in per_unit]
+    places = _places([] if features.standardised else sizes)
     intercepts = {each.class_index: each.value for each in equation.intercepts} if equation else {}
 
     def cells(row: dict[int | None, float]) -> list[str]:
@@ -80,23 +82,24 @@ def view(results: Results) -> FeaturesView:
     )
 
 
-def _ordered(features: Features, named: list[Coefficient]) -> tuple[Order, list[Coefficient]]:
+def _ordered(
+    features: Features, named: list[Coefficient], columns: list[str]
+) -> tuple[Order, list[Coefficient]]:
     if features.equation is None:
         # Release 0.1.0 stored them by size, whatever their scales.
         return "name", sorted(named, key=lambda each: each.term)
     if features.equation.comparable:
         return "size", named
-    ranks: dict[str | None, int] = {
-        each.feature: rank for rank, each in enumerate(features.importance)
-    }
+    in_order = [each.feature for each in features.importance] or columns
+    ranks: dict[str | None, int] = {name: rank for rank, name in enumerate(in_order)}
     by_rank = sorted(named, key=lambda each: ranks.get(each.column, len(ranks)))
-    return "importance" if ranks else "table", by_rank
+    return "importance" if features.importance else "table", by_rank
 
 
-def _places(values: list[float]) -> int:
-    """Three, or as many more as give the smallest a digit: its feature may count in thousands."""
-    smallest = min((abs(value) for value in values if abs(value) >= 1e-9), default=1)
-    return max(3, math.ceil(-math.log10(smallest)))
+def _places(sizes: list[float]) -> int:
+    """Three, or enough to give the smallest two digits: its feature may count in thousands."""
+    smallest = min((size for size in sizes if size >= 1e-9), default=1)
+    return max(3, 1 + math.ceil(-math.log10(smallest)))
 
 
 def _fixed(value: float, places: int) -> str:

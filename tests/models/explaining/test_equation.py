@@ -165,6 +165,6 @@ def test_only_terms_on_one_scale_are_ranked_by_size(tmp_path):
         rows = re.findall(pattern, section[0])
         # Unscaled, the feature that matters most has the smallest coefficient.
         assert [name for name, _ in rows] == COLUMNS
-        assert {len(digits) for _, digits in rows} == {3 if ranked else 4}
+        assert {len(digits) for _, digits in rows} == {3 if ranked else 5}
         assert ("largest come first" in section[2]) == ranked
     assert [entry.term for entry in output(table, path()).features.coefficients] == list("dcba")
