@@ -1,7 +1,7 @@
 """Results in, matplotlib Axes out.
 
-Listing the plots does not load matplotlib. Only `layout` and `svg` import it at the top; the
-other modules import what they need of it inside their functions.
+Listing the plots loads neither matplotlib nor numpy. Only `layout` and `svg` import them at the
+top; the other modules import them, and `stats`, inside their functions.
 """
 
 from reportgen.plots.catalogue import PLOTS, available, plot

@@ -18,7 +18,6 @@ from reportgen.plots.text import number, shortened
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.probes import Slice
-from reportgen.stats.glossary import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,6 +31,8 @@ _KINDS = (
 
 def slices(axes: Sequence[Axes], results: Results, index: int) -> None:
     """A panel per metric, with the largest slices in their own order."""
+    from reportgen.stats.glossary import describe
+
     model, shown = results.models[0], _shown(results, index)
     for ax, key in zip(axes, metrics(results, index), strict=True):
         metric = describe(results, key)

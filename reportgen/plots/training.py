@@ -19,7 +19,6 @@ from reportgen.plots.style import BAND, HEIGHT, MAIN, REFERENCE, SECOND, THIN, d
 from reportgen.plots.text import shortened
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.stats.glossary import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,6 +28,8 @@ _MOST_FEATURES = 12
 
 def folds(axes: Sequence[Axes], results: Results) -> None:
     """A panel per metric. The repeats of a fold stand side by side."""
+    from reportgen.stats.glossary import describe
+
     model = results.models[0]
     assert model.cv
     order = sorted({fold.fold for fold in model.cv.folds})
@@ -67,6 +68,8 @@ def fold_metrics(results: Results) -> list[str]:
 
 
 def learning_curve(ax: Axes, results: Results) -> None:
+    from reportgen.stats.glossary import describe
+
     features = results.models[0].features
     assert features
     rows = [point.rows for point in features.learning_curve]
@@ -85,6 +88,8 @@ def learning_curve(ax: Axes, results: Results) -> None:
 
 
 def importance(ax: Axes, results: Results) -> None:
+    from reportgen.stats.glossary import describe
+
     features = results.models[0].features
     assert features
     shown = features.importance[:_MOST_FEATURES]

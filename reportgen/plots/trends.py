@@ -12,7 +12,6 @@ from reportgen.plots.style import BAND, BLUE, INK, RED, dots
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.history import Run
-from reportgen.stats.glossary import glossary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,6 +31,8 @@ class Trend(NamedTuple):
 
 def trend(ax: Axes, data: Trend) -> None:
     """Runs are evenly spaced, oldest first. An undefined value leaves a gap."""
+    from reportgen.stats.glossary import glossary
+
     runs, key, baseline = data
     undefined = Estimate()
     estimates = [run.figures.get(key, undefined) for run in runs]
