@@ -70,7 +70,7 @@ def measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Resu
     about = read_about(settings.about)
 
     progress("Reading", 0, 1)
-    saved = open_saved(settings)
+    saved = open_saved(settings, settings.root)
     dataset = load(settings, [model.inputs for model in saved.values()], now=now)
     plan = make_plan(dataset, settings)
     gates = plan_gates(settings.gates, plan.cuts, dataset.summary.classes)

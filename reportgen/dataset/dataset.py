@@ -1,7 +1,8 @@
 """The table once it is read, checked and given its roles."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,8 @@ class Dataset:
     fold: Codes | None = None
     slices: dict[str, "pd.Series[float] | pd.Series[str]"] = field(default_factory=dict)
     """Numbers as float64 and the rest as categories, with gaps kept."""
+    frame_dtypes: dict[Hashable, Any] = field(default_factory=dict)
+    """The types of the caller's own columns, if the table came as a DataFrame."""
     saved_features: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Per saved model: its columns under its names, in its order, typed as pandas reads them."""
     saved_classes: dict[str, Codes] = field(default_factory=dict)

@@ -22,13 +22,13 @@ from reportgen.dataset.values.times import parse_window
 from reportgen.dataset.values.zones import check_zone
 from reportgen.predictions import Codes
 from reportgen.results.data import Unseen
-from reportgen.settings.model import Settings
+from reportgen.settings.model import DatasetSettings
 from reportgen.sources.files import check_options, open_inputs
 from reportgen.sources.read import read_table
 
 
 def load(
-    settings: Settings, saved: Sequence[SavedInputs] = (), *, now: datetime | None = None
+    settings: DatasetSettings, saved: Sequence[SavedInputs] = (), *, now: datetime | None = None
 ) -> Dataset:
     """`last` counts back from `now`, by default the present. A naive one is taken as UTC."""
     dataset = _load(settings, saved, now)
@@ -37,7 +37,7 @@ def load(
     return dataset
 
 
-def parse_row_filters(settings: Settings) -> tuple[list[RowRule], timedelta | None]:
+def parse_row_filters(settings: DatasetSettings) -> tuple[list[RowRule], timedelta | None]:
     """The keep rules and the window, after every check of the settings that needs no table."""
     check_options(settings)
     check_zone(settings.timezone)
@@ -46,7 +46,7 @@ def parse_row_filters(settings: Settings) -> tuple[list[RowRule], timedelta | No
     return rules, window
 
 
-def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None) -> Dataset:
+def _load(settings: DatasetSettings, saved: Sequence[SavedInputs], now: datetime | None) -> Dataset:
     rules, window = parse_row_filters(settings)
     data = open_inputs("data", settings, wanted_names(settings))
     train = [] if settings.train is None else open_inputs("train", settings, wanted_names(settings))
@@ -117,6 +117,7 @@ def _load(settings: Settings, saved: Sequence[SavedInputs], now: datetime | None
         timezone=settings.timezone,
         fold=_renumbered(rows.design.get("fold")),
         slices={name: column.values for name, column in slices.items()},
+        frame_dtypes={} if isinstance(settings.data, str) else settings.data.dtypes.to_dict(),
         saved_features=saved_features,
         saved_classes={model.name: classes.codes(model.classes) for model in saved},
     )

@@ -10,7 +10,7 @@ from reportgen.dataset.identifiers import looks_like_id, names_an_entity
 from reportgen.dataset.rows.rules import RowRule
 from reportgen.errors import InputError, listed
 from reportgen.settings import limits
-from reportgen.settings.model import Settings
+from reportgen.settings.model import DatasetSettings
 from reportgen.sources.header import Header, folded
 
 Design = Literal["weight", "count", "group", "time", "fold"]
@@ -75,14 +75,14 @@ class Roles:
         }
 
 
-def wanted_names(settings: Settings) -> list[str]:
+def wanted_names(settings: DatasetSettings) -> list[str]:
     """The names by which the header row is recognised."""
     names = (settings.target, *settings.scores, settings.prediction, *settings.features)
     return [name for name in names if name is not None]
 
 
 def assign_roles(
-    settings: Settings,
+    settings: DatasetSettings,
     rules: Sequence[RowRule],
     saved: Sequence[SavedInputs],
     header: Header,
@@ -183,7 +183,7 @@ def _check(roles: Roles, place: str) -> None:
     if roles.target in roles.assigned[1:]:
         raise InputError(
             f'"{roles.target}" is the target, so it cannot have another role too. '
-            "--target names the true labels; --score and --prediction name the model's answers."
+            "--target names the true labels; --score and --prediction name the model's predictions."
         )
     if roles.id in (*roles.slices, *roles.features):
         raise InputError(
@@ -199,7 +199,7 @@ def _check(roles: Roles, place: str) -> None:
     if "group" in roles.design and roles.design["group"] in read_as_values:
         raise InputError(
             f'"{roles.design["group"]}" is the --group column, so it cannot also hold weights, '
-            "counts or a model's answers."
+            "counts or a model's predictions."
         )
     if len(roles.needed) > limits.COLUMNS:
         raise InputError(

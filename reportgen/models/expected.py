@@ -5,10 +5,12 @@ from reportgen.models.loading.onnx_model import OnnxClassifier
 from reportgen.models.loading.saved import SavedModel
 from reportgen.models.predict import final_step
 from reportgen.results.model import ModelInfo, ScoreKind
-from reportgen.settings.model import PRESETS, Settings
+from reportgen.settings.model import PRESETS, FittingSettings
 
 
-def expected_model(dataset: Dataset, settings: Settings, saved: dict[str, SavedModel]) -> ModelInfo:
+def expected_model(
+    dataset: Dataset, settings: FittingSettings, saved: dict[str, SavedModel]
+) -> ModelInfo:
     """Its name, origin and kind of scores. In doubt, it is taken to give probabilities."""
     if not settings.chosen_models:
         return dataset.given[0].info

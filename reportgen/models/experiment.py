@@ -13,7 +13,7 @@ from reportgen.models.loading.saved import SavedModel, open_saved
 from reportgen.models.splitting.describe import describe_split, skill_of
 from reportgen.predictions import Codes, Experiment, ModelOutput, Predictions
 from reportgen.progress import Progress, silent
-from reportgen.settings.model import Settings
+from reportgen.settings.model import FittingSettings
 
 __all__ = ["SavedModel", "open_saved", "run_experiment"]
 
@@ -22,7 +22,10 @@ _SUSPECT_GAP = 0.05
 
 
 def run_experiment(
-    dataset: Dataset, settings: Settings, saved: dict[str, SavedModel], progress: Progress = silent
+    dataset: Dataset,
+    settings: FittingSettings,
+    saved: dict[str, SavedModel],
+    progress: Progress = silent,
 ) -> Experiment:
     """The chosen models in order, and then the predictions that came with the table."""
     to_train = {name: model for name, model in settings.chosen_models.items() if name not in saved}
@@ -56,7 +59,7 @@ def _on_rows(given: ModelOutput, test: Codes) -> ModelOutput:
 
 
 def _simple_model(
-    experiment: Experiment, dataset: Dataset, settings: Settings
+    experiment: Experiment, dataset: Dataset, settings: FittingSettings
 ) -> Predictions | None:
     first = experiment.outputs[0]
     if first.train is None or first.info.preset == "logistic":

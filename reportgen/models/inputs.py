@@ -1,6 +1,6 @@
 """The features in the two shapes that models read: arrays to encode, or a DataFrame as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -117,12 +117,10 @@ def as_arrays(features: pd.DataFrame) -> Arrays:
     )
 
 
-def as_frame(features: pd.DataFrame, source: object) -> Frame:
+def as_frame(features: pd.DataFrame, dtypes: Mapping[Hashable, Any]) -> Frame:
     """Columns regain the types of the caller's DataFrame, since a pipeline may select by type."""
-    if not isinstance(source, pd.DataFrame):
-        return Frame(features)
     restored = {}
-    for name, kind in source.dtypes.items():
+    for name, kind in dtypes.items():
         if name not in features or isinstance(kind, pd.CategoricalDtype):
             continue
         column = features[name]

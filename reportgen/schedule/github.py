@@ -10,7 +10,7 @@ from reportgen.gates.syntax import parse_gate
 from reportgen.schedule.entry import fill
 from reportgen.schedule.install import requirements
 from reportgen.schedule.job import Job, check_printable, short_hash, warn_of_missing_tables
-from reportgen.settings.model import Settings
+from reportgen.settings.model import ReviewSettings
 from reportgen.sources.database import PASSWORD_VARIABLE
 from reportgen.sources.locations import input_files
 
@@ -47,7 +47,7 @@ def _repository(audit: Path) -> Path:
     return audit.parent
 
 
-def _needs_history(settings: Settings) -> bool:
+def _needs_history(settings: ReviewSettings) -> bool:
     """Whether a gate would pass unchecked if the history were lost."""
     return settings.baseline is None and any(parse_gate(gate).change for gate in settings.gates)
 

@@ -133,4 +133,4 @@ def _check(settings: Settings) -> None:
     if settings.baseline is not None:
         read_results(settings.baseline)
     parse_row_filters(settings)
-    open_saved(settings)
+    open_saved(settings, settings.root)

@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.results.data import Source
-from reportgen.settings.model import Settings
+from reportgen.settings.model import SourceSettings
 from reportgen.sources.database import query
 from reportgen.sources.delimited import open_delimited
 from reportgen.sources.frames import open_frame, open_json_lines, open_parquet
@@ -53,7 +53,7 @@ class Input:
     check_unchanged: Callable[[], None] = lambda: None
 
 
-def check_options(settings: Settings) -> None:
+def check_options(settings: SourceSettings) -> None:
     """Refuse a way of reading that fits none of the inputs, rather than ignore it."""
     locations = [table for table in (settings.data, settings.train) if isinstance(table, str)]
     if settings.sql is not None and not any(map(is_url, locations)):
@@ -67,7 +67,7 @@ def check_options(settings: Settings) -> None:
         raise InputError("Standard input can hold the data or the training table, not both.")
 
 
-def open_inputs(role: TableRole, settings: Settings, wanted: Sequence[str]) -> list[Input]:
+def open_inputs(role: TableRole, settings: SourceSettings, wanted: Sequence[str]) -> list[Input]:
     """`wanted` are the names by which the header is found."""
 
     def single(opened: Opened, name: str, source: Source | Callable[[], Source]) -> Input:
@@ -108,7 +108,7 @@ def open_inputs(role: TableRole, settings: Settings, wanted: Sequence[str]) -> l
 
 
 @contextmanager
-def reading(name: str, settings: Settings) -> Iterator[None]:
+def reading(name: str, settings: SourceSettings) -> Iterator[None]:
     """Turn a library's complaint about a file into one that names it."""
     try:
         yield
@@ -145,7 +145,7 @@ def _files(location: str) -> tuple[Path, ...]:
     raise InputError(f"There is no file {location}.{did_you_mean(path.name, neighbours)}")
 
 
-def _open_file(path: Path, name: str, settings: Settings, wanted: Sequence[str]) -> Opened:
+def _open_file(path: Path, name: str, settings: SourceSettings, wanted: Sequence[str]) -> Opened:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
         from reportgen.sources.workbook import open_workbook
@@ -161,7 +161,9 @@ def _open_file(path: Path, name: str, settings: Settings, wanted: Sequence[str])
     return open_delimited(stream, name, wanted)
 
 
-def _open_piped(content: bytes, name: str, settings: Settings, wanted: Sequence[str]) -> Opened:
+def _open_piped(
+    content: bytes, name: str, settings: SourceSettings, wanted: Sequence[str]
+) -> Opened:
     stream = partial(_as_utf8, pa.py_buffer(content), None, settings.encoding)
     if content.startswith(b'{"'):
         return open_json_lines(stream(), name)

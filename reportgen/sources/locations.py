@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from reportgen.errors import InputError
 from reportgen.results.data import Source
-from reportgen.settings.model import Settings
+from reportgen.settings.model import DatasetSettings
 
 Role = Literal["data", "train", "model"]
 STDIN = "-"
@@ -36,7 +36,7 @@ def matching_files(location: str) -> tuple[Path, ...]:
     return tuple(match for match in matches if match.is_file())
 
 
-def input_files(settings: Settings) -> tuple[Path, ...]:
+def input_files(settings: DatasetSettings) -> tuple[Path, ...]:
     """Every table and saved model on disk that these settings read."""
     files: list[Path | None] = []
     for table in (settings.data, settings.train):

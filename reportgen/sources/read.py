@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.results.data import Source
-from reportgen.settings.model import Settings
+from reportgen.settings.model import SourceSettings
 from reportgen.sources.files import Input, reading
 from reportgen.sources.frames import values_hash
 from reportgen.sources.margins import empty_rows, margin_rows
@@ -20,7 +20,7 @@ def read_table(
     needed: Sequence[str],
     target: str,
     optional: dict[str, set[str]],
-    settings: Settings,
+    settings: SourceSettings,
 ) -> tuple[Table, tuple[Source, ...]]:
     """`inputs` has the training table's first. The sources have the data's first.
 
@@ -57,7 +57,7 @@ def _positions(one: Input, needed: Sequence[str], optional: set[str]) -> dict[st
 
 
 def _read(
-    one: Input, positions: dict[str, int], target: str, settings: Settings
+    one: Input, positions: dict[str, int], target: str, settings: SourceSettings
 ) -> tuple[SourcePart, dict[str, pa.ChunkedArray]]:
     with reading(one.header.place, settings):
         if not one.opened.style.typed:
@@ -91,7 +91,7 @@ def _read_data_rows(
     return SourcePart(one.header.place, one.role, rows, frozenset(cells), not_data, numbers), cells
 
 
-def _common_style(inputs: Sequence[Input], settings: Settings) -> Style:
+def _common_style(inputs: Sequence[Input], settings: SourceSettings) -> Style:
     styles = [one.opened.style for one in inputs]
     marks = {style.decimal for style in styles} - {None}
     return Style(

@@ -1,4 +1,4 @@
-"""Tables to fit on, and a way to run a trial from settings alone."""
+"""Tables to fit on, and a way to run an experiment from settings alone."""
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,7 @@ def experiment(table, model=None, progress=silent, **options):
     if model is not None:
         options["models"] = {"m": model}
     settings = Settings(**{"data": table, "target": "y", "folds": 0, **options})
-    saved = open_saved(settings)
+    saved = open_saved(settings, settings.root)
     dataset = load(settings, [model.inputs for model in saved.values()])
     return run_experiment(dataset, settings, saved, progress)
 

@@ -24,7 +24,7 @@ from reportgen.dataset.values.labels import (
 from reportgen.errors import InputError, did_you_mean, listed
 from reportgen.predictions import NO_ANSWER, Codes, Floats
 from reportgen.results.data import Merged, Task
-from reportgen.settings.model import Settings
+from reportgen.settings.model import ColumnSettings, DatasetSettings, PredictionSettings
 from reportgen.sources.table import Column
 
 
@@ -53,7 +53,7 @@ def find_classes(
     declared: dict[str, Sequence[str]],
     predicted: Labels | None,
     count: Floats | None,
-    settings: Settings,
+    settings: DatasetSettings,
 ) -> Classes:
     """`declared` has the classes of each model that knows its own, under words that name it."""
     spellings = {
@@ -125,7 +125,7 @@ def _add_predicted(
     predicted: Labels,
     count: Floats | None,
     target: str,
-    settings: Settings,
+    settings: DatasetSettings,
 ) -> set[str]:
     """The same for a column of predictions, whose strays are no valid answer and no class."""
     owner = f'--prediction "{settings.prediction}"'
@@ -160,7 +160,7 @@ def _completed(keys: list[str], own: set[str]) -> list[str]:
     return list(dict.fromkeys([*keys, *pair]))
 
 
-def _partner(target: str, spellings: dict[str, list[str]], settings: Settings) -> str:
+def _partner(target: str, spellings: dict[str, list[str]], settings: ColumnSettings) -> str:
     """The class that a table with one label lacks, as on a night without a single fraud."""
     [(only, [spelling, *_])] = spellings.items()
     named = [label for label in (settings.positive, *settings.class_names) if label is not None]
@@ -196,7 +196,7 @@ def _positive(target: str, keys: list[str], labels: list[str], positive: str | N
 
 
 def _not_binary(
-    column: Column, y_true: Labels, labels: list[str], settings: Settings
+    column: Column, y_true: Labels, labels: list[str], settings: PredictionSettings
 ) -> InputError:
     option, fix = "--positive", "To audit them all, leave --positive out."
     if settings.scores:

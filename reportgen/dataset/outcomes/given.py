@@ -15,7 +15,7 @@ from reportgen.dataset.values.numbers import read_numbers
 from reportgen.errors import InputError, listed
 from reportgen.predictions import NO_ANSWER, Codes, Floats, ModelOutput, Predictions
 from reportgen.results.model import ModelInfo
-from reportgen.settings.model import Settings
+from reportgen.settings.model import PredictionSettings
 from reportgen.sources.table import Mask, Table
 
 
@@ -49,7 +49,7 @@ def class_score_columns(
 def given_outputs(
     table: Table,
     roles: Roles,
-    settings: Settings,
+    settings: PredictionSettings,
     classes: Classes,
     scores: dict[str, Floats],
     class_columns: dict[str, str],

@@ -10,7 +10,7 @@ from reportgen.dataset.outcomes.strays import refuse_lists
 from reportgen.dataset.values.labels import NUMBER, Labels, key, known_pair, read_labels
 from reportgen.errors import InputError
 from reportgen.settings import limits
-from reportgen.settings.model import Settings
+from reportgen.settings.model import DatasetSettings
 from reportgen.sources.numerals import GAPS
 from reportgen.sources.table import Column, Mask, Table
 
@@ -22,7 +22,7 @@ SPELLINGS_PER_CLASS = 4
 SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 
 
-def read_classes(table: Table, name: str, settings: Settings, is_target: bool) -> Labels:
+def read_classes(table: Table, name: str, settings: DatasetSettings, is_target: bool) -> Labels:
     """The labels of the target or of the predictions, unless they are plainly something else."""
     column = table.column(name)
     values, counts = pc.value_counts(column.values.drop_null()).flatten()
@@ -68,7 +68,7 @@ def check_class_count(name: str, classes: int) -> None:
         )
 
 
-def _is_plainly_binary(y_true: Labels, settings: Settings) -> bool:
+def _is_plainly_binary(y_true: Labels, settings: DatasetSettings) -> bool:
     """Whether words like NA can only be missing labels, as R writes them."""
     words = [name for name in y_true.keys if name.casefold() in GAPS]
     classes = [name for name in y_true.keys if name not in words]
@@ -80,7 +80,7 @@ def _is_plainly_binary(y_true: Labels, settings: Settings) -> bool:
     return bool(known_pair(classes)) and "none" not in map(str.casefold, words)
 
 
-def blank_labels(labels: Labels, settings: Settings) -> Mask:
+def blank_labels(labels: Labels, settings: DatasetSettings) -> Mask:
     binary = _is_plainly_binary(labels, settings)
     missing = [binary and name.casefold() in GAPS for name in labels.keys]
     return np.array([*missing, True])[labels.codes]

@@ -22,7 +22,7 @@ from reportgen.dataset.values.times import check_not_local, in_future, outside, 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.predictions import Floats
 from reportgen.settings import limits
-from reportgen.settings.model import Settings
+from reportgen.settings.model import DatasetSettings, SourceSettings
 from reportgen.sources.table import Column, Mask, Table
 
 
@@ -42,7 +42,7 @@ class Rows:
 
 
 def choose_rows(
-    table: Table, roles: Roles, settings: Settings, window: timedelta | None, now: datetime
+    table: Table, roles: Roles, settings: DatasetSettings, window: timedelta | None, now: datetime
 ) -> Rows:
     selection = select_all(table, _sizes(table, roles))
     recorded = tuple(_recorded(rule, table, roles, settings) for rule in roles.rules)
@@ -115,7 +115,7 @@ def _sizes(table: Table, roles: Roles) -> Floats | None:
     return np.where(np.isfinite(counts) & (counts >= 1), np.floor(counts), 1.0)
 
 
-def _recorded(rule: RowRule, table: Table, roles: Roles, settings: Settings) -> str:
+def _recorded(rule: RowRule, table: Table, roles: Roles, settings: SourceSettings) -> str:
     is_private = (
         rule.column in (roles.design.get("group"), roles.id)
         or named_like_id(rule.column)
@@ -127,7 +127,11 @@ def _recorded(rule: RowRule, table: Table, roles: Roles, settings: Settings) -> 
 
 
 def _in_window(
-    selection: Selection, roles: Roles, settings: Settings, window: timedelta | None, now: datetime
+    selection: Selection,
+    roles: Roles,
+    settings: DatasetSettings,
+    window: timedelta | None,
+    now: datetime,
 ) -> tuple[Selection, NDArray[Any]]:
     table = selection.table
     column = table.column(roles.design["time"])

@@ -1,6 +1,5 @@
 """Turn a model's settings into everything needed to fit it on any rows."""
 
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -12,18 +11,19 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
+from reportgen.dataset.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.models.encoding import Encoding, describe_encoding
 from reportgen.models.fitting import params
 from reportgen.models.fitting.columns import check_monotone, column_references, takes_frame
 from reportgen.models.import_paths import import_class, library_of
 from reportgen.models.inputs import Arrays
-from reportgen.models.labels import sorted_ranks, typed_labels
+from reportgen.models.labels import class_labels, sorted_ranks, typed_labels
 from reportgen.models.predict import final_step
 from reportgen.models.problems import gist
 from reportgen.predictions import Codes
 from reportgen.results.model import ModelInfo
-from reportgen.settings.model import ModelSettings, Settings
+from reportgen.settings.model import FittingSettings, ModelSettings
 
 _PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
@@ -64,7 +64,7 @@ class ModelSpec:
 
 
 def make_spec(
-    name: str, model: ModelSettings, settings: Settings, table: Arrays, labels: Sequence[str]
+    name: str, model: ModelSettings, settings: FittingSettings, table: Arrays, dataset: Dataset
 ) -> ModelSpec:
     preset = model.estimator if model.estimator in _PRESETS else None
     estimator = build(name, model, settings.trust)
@@ -77,11 +77,12 @@ def make_spec(
         check_monotone(name, estimator, table)
         encoding = _choose_encoding(estimator, preset, table)
     weight_argument = _weight_argument(estimator)
-    if settings.weight is not None and weight_argument is None:
+    if dataset.weight is not None and weight_argument is None:
         raise InputError(
             f'Model "{name}": {type(final_step(estimator)).__name__} takes no sample weights, so '
-            f'it cannot learn from --weight "{settings.weight}". Choose an estimator that does, '
-            "or fit it yourself and audit the saved model, which is then judged with the weights."
+            f'it cannot learn from --weight "{dataset.summary.roles["weight"]}". Choose an '
+            "estimator that does, or fit it yourself and audit the saved model, which is then "
+            "judged with the weights."
         )
     info = ModelInfo(
         name=name,
@@ -91,6 +92,7 @@ def make_spec(
         params=described,
         preprocessing=() if encoding is None else describe_encoding(encoding, table),
     )
+    labels = class_labels(dataset)
     ranks = sorted_ranks(labels)
     # XGBoost takes only 0, 1, 2 and so on.
     numbered = any(library_of(part) == "xgboost" for part in params.trained_parts(estimator))

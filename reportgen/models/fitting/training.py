@@ -19,7 +19,6 @@ from reportgen.models.fitting.learning_curve import fit_point, nested_samples, p
 from reportgen.models.fitting.specs import ModelSpec, make_spec
 from reportgen.models.fitting.workers import Task, choose_workers, run_tasks
 from reportgen.models.inputs import LabelledInputs, as_arrays, as_frame
-from reportgen.models.labels import class_labels
 from reportgen.models.predict import joined
 from reportgen.models.problems import caught_warnings, merge_problems
 from reportgen.models.splitting.describe import describe_split
@@ -29,7 +28,7 @@ from reportgen.predictions import Codes, Experiment, ModelOutput, Predictions
 from reportgen.progress import Progress, silent
 from reportgen.results.model import Features
 from reportgen.results.split import Folds
-from reportgen.settings.model import ModelSettings, Settings
+from reportgen.settings.model import FittingSettings, ModelSettings
 
 _THRESHOLD_FOLDS = 5
 
@@ -60,7 +59,10 @@ class _Prepared:
 
 
 def train_models(
-    dataset: Dataset, settings: Settings, models: dict[str, ModelSettings], progress: Progress
+    dataset: Dataset,
+    settings: FittingSettings,
+    models: dict[str, ModelSettings],
+    progress: Progress,
 ) -> Experiment:
     """An experiment of these models alone."""
     entries = _prepare(dataset, settings, models)
@@ -104,7 +106,7 @@ def train_models(
 
 
 def fit_simple_model(
-    dataset: Dataset, settings: Settings, train: Codes | None, test: Codes
+    dataset: Dataset, settings: FittingSettings, train: Codes | None, test: Codes
 ) -> Predictions | None:
     """The logistic preset's predictions, cross-validated if no training rows are set apart.
 
@@ -125,18 +127,17 @@ def fit_simple_model(
 
 
 def _prepare(
-    dataset: Dataset, settings: Settings, models: dict[str, ModelSettings]
+    dataset: Dataset, settings: FittingSettings, models: dict[str, ModelSettings]
 ) -> list[_Prepared]:
     arrays = as_arrays(dataset.features)
     with caught_warnings():
         specs = [
-            make_spec(name, model, settings, arrays, class_labels(dataset))
-            for name, model in models.items()
+            make_spec(name, model, settings, arrays, dataset) for name, model in models.items()
         ]
     audited = next(iter(settings.chosen_models), None)
     encoded = LabelledInputs(arrays, dataset.y_true, dataset.weight)
     if any(spec.encoding is None for spec in specs):
-        frame = as_frame(dataset.features, settings.data)
+        frame = as_frame(dataset.features, dataset.frame_dtypes)
         named = replace(encoded, table=frame)
     entries = []
     for spec in specs:
@@ -149,7 +150,7 @@ def _prepare(
     return entries
 
 
-def _lay_out(dataset: Dataset, settings: Settings, trains_the_audited: bool) -> _Layout:
+def _lay_out(dataset: Dataset, settings: FittingSettings, trains_the_audited: bool) -> _Layout:
     holdout = hold_out(dataset, settings)
     summary, folds, inner_folds, samples = None, {}, {}, []
     if settings.folds:
@@ -183,7 +184,7 @@ def _output(
     results: Iterator[Any],
     layout: _Layout,
     dataset: Dataset,
-    settings: Settings,
+    settings: FittingSettings,
 ) -> ModelOutput:
     folds: list[FoldFit] = list(islice(results, len(layout.folds)))
     inner_folds: list[FoldFit] = list(islice(results, len(layout.inner_folds)))

@@ -16,7 +16,7 @@ from reportgen.models.loading.vocabulary import encodes_first, known_words, text
 from reportgen.models.predict import final_step, first_step
 from reportgen.models.problems import as_problems, caught_warnings, gist
 from reportgen.results.model import FitProblem, ModelInfo
-from reportgen.settings.model import MODEL_SUFFIXES, Settings
+from reportgen.settings.model import MODEL_SUFFIXES, FittingSettings
 from reportgen.sources.locations import check_unchanged, file_source, stamp
 
 _SAVED_VERSION = re.compile(rb"_sklearn_version.{1,80}?(\d+\.\d+(?:\.\d+)?)", re.DOTALL)
@@ -30,7 +30,7 @@ class SavedModel:
     estimator: Any
 
 
-def open_saved(settings: Settings) -> dict[str, SavedModel]:
+def open_saved(settings: FittingSettings, root: Path) -> dict[str, SavedModel]:
     """Saved files and fitted instances by name. Other models get the checks that cost nothing."""
     models = settings.chosen_models
     for name, model in models.items():
@@ -41,7 +41,7 @@ def open_saved(settings: Settings) -> dict[str, SavedModel]:
     saved = {}
     for name, model in models.items():
         if model.file is not None:
-            saved[name] = _open_file(name, model.file, settings)
+            saved[name] = _open_file(name, model.file, settings.trust, root)
         elif model.instance is not None and _is_fitted(model.instance):
             saved[name] = _as_saved_model(model.instance, ModelInfo(name=name, origin="saved"))
     return saved
@@ -64,11 +64,11 @@ def _check_file(path: Path, trust: bool) -> None:
         )
 
 
-def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
+def _open_file(name: str, path: Path, trust: bool, root: Path) -> SavedModel:
     before = stamp(path)
     with caught_warnings() as caught:
         try:
-            estimator = _load(path, settings.trust)
+            estimator = _load(path, trust)
         except InputError:
             raise
         except Exception as error:
@@ -82,7 +82,7 @@ def _open_file(name: str, path: Path, settings: Settings) -> SavedModel:
     problems = as_problems(w for w in caught if not hasattr(w, "original_sklearn_version"))
     if clash := _version_clash(_saved_version(caught)):
         problems = (FitProblem(kind="version", message=clash), *problems)
-    source = file_source(path, "model", settings.root)
+    source = file_source(path, "model", root)
     check_unchanged(path, before, source.name)
     info = ModelInfo(name=name, origin="saved", file=source, problems=problems)
     return _as_saved_model(estimator, info)

@@ -13,7 +13,7 @@ from reportgen.models.splitting.units import cut_times, scarcest_class, stratify
 from reportgen.predictions import Codes
 from reportgen.results.split import Folds
 from reportgen.settings import limits
-from reportgen.settings.model import Settings
+from reportgen.settings.model import SplitSettings
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,18 @@ Cutting = tuple[Folds, tuple[FoldRows, ...]]
 
 
 def cut_folds(
-    dataset: Dataset, pool: Codes, settings: Settings, asked: int, repeats: int = 1
+    dataset: Dataset, pool: Codes, settings: SplitSettings, asked: int, repeats: int = 1
 ) -> Cutting:
     """Folds over the rows in `pool`: as many as asked for, or as the data allow."""
     if dataset.fold is not None:
-        return _fixed(dataset, pool, settings)
+        return _fixed(dataset, pool)
     if dataset.time is not None:
-        return _expanding(dataset, pool, settings, asked)
+        return _expanding(dataset, pool, asked)
     return _stratified(dataset, pool, settings, asked, repeats)
 
 
 def _stratified(
-    dataset: Dataset, pool: Codes, settings: Settings, asked: int, repeats: int
+    dataset: Dataset, pool: Codes, settings: SplitSettings, asked: int, repeats: int
 ) -> Cutting:
     where = " among the training rows" if len(pool) < len(dataset.y_true) else ""
     label, units = scarcest_class(dataset, pool, where)
@@ -86,7 +86,7 @@ def _stratified(
     )
 
 
-def _expanding(dataset: Dataset, pool: Codes, settings: Settings, asked: int) -> Cutting:
+def _expanding(dataset: Dataset, pool: Codes, asked: int) -> Cutting:
     """The cuts of scikit-learn's TimeSeriesSplit, each moved to the nearest change of time."""
     assert dataset.time is not None
     time, y_true = dataset.time[pool], dataset.y_true[pool]
@@ -94,7 +94,8 @@ def _expanding(dataset: Dataset, pool: Codes, settings: Settings, asked: int) ->
     possible = cut_times(time, len(pool) - size * np.arange(asked, 0, -1))
     first_seen = np.sort(pd.Series(time).groupby(y_true).min().to_numpy())
     cuts = possible[possible > first_seen[1]]
-    reason = f'"{settings.time}" has too few distinct values, and equal times are never parted'
+    column = dataset.summary.roles["time"]
+    reason = f'"{column}" has too few distinct values, and equal times are never parted'
     if len(cuts) < len(possible):
         reason = "the earliest rows are all of one class"
     if not len(cuts):
@@ -115,19 +116,20 @@ def _expanding(dataset: Dataset, pool: Codes, settings: Settings, asked: int) ->
     )
 
 
-def _fixed(dataset: Dataset, pool: Codes, settings: Settings) -> Cutting:
+def _fixed(dataset: Dataset, pool: Codes) -> Cutting:
     assert dataset.fold is not None
+    roles = dataset.summary.roles
     values, places = np.unique(dataset.fold[pool], return_inverse=True)
     if not 2 <= len(values) <= limits.FOLDS:
         raise InputError(
-            f'--fold needs from 2 to {limits.FOLDS:,} folds, and "{settings.fold}" gives '
+            f'--fold needs from 2 to {limits.FOLDS:,} folds, and "{roles["fold"]}" gives '
             f"{len(values):,}. Name the column that holds each row's fold."
         )
     if dataset.entity is not None:
         spans = pd.Series(places).groupby(dataset.entity[pool]).nunique()
         if parted := int((spans > 1).sum()):
             raise InputError(
-                f'"{settings.fold}" puts {parted:,} of the entities in "{settings.group}" into '
+                f'"{roles["fold"]}" puts {parted:,} of the entities in "{roles["group"]}" into '
                 "more than one fold, so a model would be tested on entities that it has seen. "
                 "Give each entity one fold, or leave out --fold."
             )

@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.models.splitting.units import cut_times, scarcest_class, stratify
 from reportgen.predictions import Codes
 from reportgen.results.split import SplitMethod
-from reportgen.settings.model import Settings
+from reportgen.settings.model import SplitSettings
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Holdout:
     test: Codes
 
 
-def hold_out(dataset: Dataset, settings: Settings) -> Holdout:
+def hold_out(dataset: Dataset, settings: SplitSettings) -> Holdout:
     rows = np.arange(len(dataset.y_true))
     if dataset.train_rows:
         holdout = Holdout("table", rows[: dataset.train_rows], rows[dataset.train_rows :])
@@ -42,20 +42,20 @@ def hold_out(dataset: Dataset, settings: Settings) -> Holdout:
     return holdout
 
 
-def _by_time(dataset: Dataset, settings: Settings) -> Holdout:
+def _by_time(dataset: Dataset, settings: SplitSettings) -> Holdout:
     time = dataset.time
     assert time is not None
     place = len(time) - math.ceil(len(time) * settings.test_size)
     cuts = cut_times(time, np.array([place]))
     if not len(cuts):
         raise InputError(
-            f'Every row has the same "{settings.time}", so there is no past to train on. '
-            "Leave out --time, or give a training table with --train."
+            f'Every row has the same "{dataset.summary.roles["time"]}", so there is no past to '
+            "train on. Leave out --time, or give a training table with --train."
         )
     return Holdout("time", np.flatnonzero(time < cuts[0]), np.flatnonzero(time >= cuts[0]))
 
 
-def _at_random(dataset: Dataset, rows: Codes, settings: Settings) -> Holdout:
+def _at_random(dataset: Dataset, rows: Codes, settings: SplitSettings) -> Holdout:
     scarcest_class(dataset, rows)
     unit, strata = stratify(dataset, rows)
     grouped = dataset.entity is not None
