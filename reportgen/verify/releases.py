@@ -146,6 +146,9 @@ def _reading(model: ModelResults) -> list[object]:
 
 def _is_fixed(theirs: Row, ours: Row, fresh: Results) -> bool:
     """Whether the predictions alone decide a value. A p-value rests on a method as well."""
+    # Parity counts hidden slices as one, and 0.1.0 hid none.
+    if any(each.pooled and each.column == ours["slice"] for each in fresh.models[0].slices):
+        return False
     info = glossary(fresh.data.task).get(ours["metric"])
     is_defined = theirs["value"] is not None and ours["value"] is not None
     return is_defined and theirs["n"] == ours["n"] and not (info and info.unit == "p")

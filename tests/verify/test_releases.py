@@ -40,7 +40,7 @@ def test_what_the_first_release_stored_is_checked_by_its_figures(desk):
 
 def test_rewording_within_one_version_is_no_edit(desk):
     desk.run()
-    edit_results(lambda r: r["checks"][0].update(question="In other words?"))
+    edit_results(lambda r: r["checks"][0].update(reason="in other words"))
     desk.verify(status=3)
     edit_results(lambda r: r["provenance"].update(build="0123abcd"))
     assert f"build of reportgen {reportgen.__version__} (0123abcd)" in desk.verify(status=2)
@@ -91,7 +91,10 @@ def test_what_a_release_may_change_is_not_checked(desk, earlier, change):
     ("change", "named"),
     [
         (lambda r: first_model(r)["recall"].update(value=0.99), "recall: the report has 0.99"),
-        (lambda r: r["readings"]["recall@0.3"][""].update(value=0.99), "recall@0.3 for gates"),
+        (
+            lambda r: r["requirements"][1]["readings"][0]["estimate"].update(value=0.99),
+            "threshold 0.3, metric recall for gates",
+        ),
         (lambda r: r.update(verdict="pass"), 'The verdict "pass" does not follow'),
         (lambda r: r["gates"][0].update(status="passed"), "gates[roc_auc >= 0.99].status"),
         (lambda r: r["gates"][1]["figure"].update(value=0.99), "gates[recall@0.3 > 0.5].figure"),
@@ -101,6 +104,19 @@ def test_what_a_release_may_change_is_not_checked(desk, earlier, change):
 def test_an_edit_of_another_releases_results_differs(desk, earlier, change, named):
     desk.forge(change)
     assert named in desk.verify(status=3)
+
+
+@pytest.mark.parametrize(("smallest", "status"), [(2, 2), (50, 3)], ids=["hidden", "shown"])
+def test_parity_may_differ_only_where_this_release_pools_hidden_slices(desk, smallest, status):
+    def as_the_first_release(results):
+        results["provenance"]["versions"]["reportgen"] = "0.1.0"
+        results["models"][0]["slices"][0]["figures"]["demographic_parity_ratio"]["value"] = 0
+
+    ward = ["a"] * smallest + ["b"] * 100 + ["c"] * (200 - smallest)
+    desk.table().assign(ward=ward).to_csv("scores.csv", index=False)
+    desk.run("--slice", "ward")
+    desk.forge(as_the_first_release)
+    assert "demographic_parity_ratio: the report has 0;" in desk.verify(status=status)
 
 
 def test_an_edit_of_one_file_differs_from_the_other_even_in_an_interval(desk, earlier):
