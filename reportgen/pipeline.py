@@ -62,7 +62,9 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
     return results, predictions
 
 
-def measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Results, bytes | None]:
+def measure(
+    settings: Settings, now: datetime, progress: Progress = silent
+) -> tuple[Results, bytes | None]:
     """As `run`, but only what the inputs decide: as if there were no baseline or history."""
     check_accepted(settings.accept)
     for gate in settings.gates:

@@ -49,7 +49,7 @@ def simulate(folder: Path, nights: str) -> None:
             table.to_csv(folder / "scores.csv", index=False)
         # This is `reportgen run audit.toml`, with the clock set to that night.
         settings = gather(audit_file, {})
-        results = publish(measure(settings, now), None, settings).results
+        results = publish(*measure(settings, now), settings).results
         findings = ", ".join(finding.id for finding in results.findings)
         print(f"{now:%d %b}  {event}  {results.verdict}  {findings}".rstrip())
     print(f"Open {folder / 'runs' / 'index.html'}")

@@ -82,7 +82,7 @@ def study_findings(histories, seed):
             for night, (y_true, scores) in enumerate(nights([seed, window, number], window, 0.85)):
                 table = pd.DataFrame({"label": y_true, "score": scores})
                 settings = gather(table, {"target": "label", "scores": "score"})
-                results = measure_audit(settings, START + timedelta(days=night))
+                results, _ = measure_audit(settings, START + timedelta(days=night))
                 results = placed(results, str(night), runs, [], False, None)
                 runs.append(results.history.trend[-1])
                 found.update(finding.id for finding in results.findings)

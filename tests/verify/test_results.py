@@ -104,7 +104,7 @@ def test_last_counts_back_from_the_reports_own_clock(desk):
     when = pd.date_range(end="2020-03-01", periods=300, freq="h")
     desk.table().assign(when=when).to_csv("scores.csv", index=False)
     settings = Settings(data="scores.csv", target="label", scores="score", time="when", last="7d")
-    results = pipeline.measure(settings, datetime(2020, 3, 1, 6, tzinfo=UTC))
+    results, _ = pipeline.measure(settings, datetime(2020, 3, 1, 6, tzinfo=UTC))
     Path("then.json").write_bytes(to_json(results))
     assert results.data.rows_used < 300
     desk.verify(report="then.json", status=0)
