@@ -1,5 +1,7 @@
 """Slices give no person away: not by name, not by their figures, and not by subtraction."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,3 +106,22 @@ def test_a_slice_for_each_person_is_refused(name, settings):
 def test_codes_of_shops_and_products_are_slices(name):
     rows = table(a=300).assign(**{name: [f"S{1001 + row % 30}" for row in range(300)]})
     assert len(audit(rows, slices=name).models[0].slices[0].slices) == 30
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.1])
+def test_nothing_tells_which_of_the_hidden_rows_is_a_slices_own(prevalence):
+    rows = table(a=2, b=200, c=400, d=500)
+    # Every slice is miscalibrated, so that the checks have something to say of each.
+    rows["s"] = rows.s**2
+    # A limit just under a slice's accuracy lies within its interval.
+    accuracy = ((rows.s >= 0.5) == rows.y).groupby(rows.ward).mean()
+    gates = ["brier[ward] <= 0.99", "brier[ward=a] <= 0.99"]
+    gates += [f"accuracy[ward={name}] >= {accuracy[name] - 0.02:.3f}" for name in "bc"]
+    moved = rows.assign(ward=[*["b"] * 200, "a", "a", *rows.ward[202:]])
+    first, second = (audit(each, gates=gates, prevalence=prevalence) for each in (rows, moved))
+    assert hidden(first) == {"a", "b"}
+    assert first.models[0].slices[0].pooled.calibration and first.models[0].calibration.curve
+    assert [gate.is_close for gate in first.gates] == [False, False, False, True]
+    apart = {"provenance": True, "fingerprint": True, "data": {"sources"}}
+    stored = [json.loads(each.model_dump_json(exclude=apart)) for each in (first, second)]
+    assert stored[0] == stored[1]
