@@ -21,8 +21,9 @@ import reportgen
 from reportgen.cli.run import run
 from reportgen.settings.model import Settings
 
-SCORED = ("--target", "label", "--score", "score", "--format", "html")
-AUDIT = 'data = "scores.csv"\ntarget = "label"\nscores = ["score"]\nformats = ["html"]\n'
+SCORED = ("--target", "label", "--score", "score", "--format", "md")
+HTML = ("--format", "html")
+AUDIT = 'data = "scores.csv"\ntarget = "label"\nscores = ["score"]\nformats = ["md"]\n'
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +42,7 @@ def imported(tmp_path, *arguments):
 
 
 def test_a_run_prints_its_headline_and_its_files(command):
-    done = command("run", "scores.csv", *SCORED)
+    done = command("run", "scores.csv", *SCORED, *HTML)
     assert (done.status, done.err) == (0, "")
     assert next(line for line in done.out.splitlines() if "ROC AUC" in line).split()[2] == "0.75"
     for name in ("report.html", "metrics.csv", "results.json"):
@@ -88,7 +89,7 @@ def test_help_loads_nothing_heavy(tmp_path):
 
 
 def test_given_scores_never_load_the_learning_or_pdf_libraries(tmp_path):
-    status, names = imported(tmp_path, "run", "scores.csv", *SCORED)
+    status, names = imported(tmp_path, "run", "scores.csv", *SCORED, *HTML)
     assert (status, "matplotlib" in names) == (0, True)
     assert not names & {"sklearn", "scipy", "weasyprint"}
 
@@ -113,7 +114,7 @@ def test_an_audit_files_paths_are_its_own_and_flags_override_it(command, tmp_pat
     "saved",
     [
         ("\ufeff" + AUDIT.replace("\n", "\r\n")).encode(),
-        AUDIT.replace('["score"]', '"Score"').replace('["html"]', '"HTML"').encode(),
+        AUDIT.replace('["score"]', '"Score"').replace('["md"]', '"MD"').encode(),
     ],
 )
 def test_an_audit_file_as_people_save_it(command, tmp_path, saved):
@@ -169,7 +170,7 @@ def test_a_mistake_in_a_flag_is_named(command, flags, message):
 
 
 def test_render_gives_the_same_html_and_can_change_the_title(command, tmp_path):
-    command("run", "scores.csv", *SCORED)
+    command("run", "scores.csv", *SCORED, *HTML)
     (tmp_path / "scores.csv").unlink()
     assert command("render", "report/results.json", "--out", "b", "--format", "html").status == 0
     for name in ("report.html", "metrics.csv", "results.json"):

@@ -1,5 +1,6 @@
 import json
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ EXAMPLES = sorted(path for path in ROOT.glob("examples/*/*.toml"))
 LEAST = 'data = "a.csv"\ntarget = "y"\n'
 
 
+@cache
 def validator(name):
     schema = json.loads(schemas()[f"{name}.schema.json"])
     Draft202012Validator.check_schema(schema)
@@ -83,4 +85,4 @@ def test_real_results_are_valid_and_damaged_ones_are_not(tmp_path, classes):
 
 def test_a_fields_docstring_describes_it_in_the_schema():
     estimate = validator("results").schema["$defs"]["Estimate"]["properties"]
-    assert estimate["n"]["description"] == "The unweighted number of rows behind the figure."
+    assert estimate["n"]["description"] == "The unweighted number of rows behind the metric."

@@ -15,7 +15,6 @@ from xml.etree import ElementTree
 import pytest
 
 from reportgen import InputError, Results
-from reportgen.documents import index
 from reportgen.pipeline import run
 from reportgen.settings.gather import gather
 from reportgen.store.folder import write_folder
@@ -54,9 +53,8 @@ def assert_untouched(good, root=Path()):
 
 
 @pytest.fixture
-def write_next(monkeypatch):
-    """Writes the next night's results. Trends are not drawn, since this is done many times."""
-    monkeypatch.setattr(index, "draw_trends", lambda *_: {})
+def write_next(no_trends):
+    """Writes the next night's results."""
     settings = gather(
         "scores.csv", {"target": "label", "scores": "score", "formats": "junit"} | PLACES
     )
@@ -223,7 +221,7 @@ def test_writers_to_one_folder_take_turns(good):
     ],
     ids=["cut short", "zeros", "a key lost", "newer", "missing"],
 )
-def test_a_corrupt_baseline_is_skipped_and_named(good, damage):
+def test_a_corrupt_baseline_is_skipped_and_named(good, damage, no_trends):
     second = audit(night(2, rows=300), **PLACES)
     damage(Path("runs", good.history.run, "results.json"))
     results = audit(night(3, rows=300), **PLACES)

@@ -22,7 +22,7 @@ def runs(tmp_path):
 
 
 @pytest.fixture
-def tonight(runs):
+def tonight(runs, no_trends):
     seeds = iter(range(100))
     return lambda auc=0.85, *gates, **settings: audit(
         night(next(seeds), auc=auc), GATE, *gates, history=runs, **settings
@@ -51,7 +51,7 @@ def test_a_new_baseline_waives_only_change_gates_and_holds_from_then_on(tonight)
 
 
 def test_a_new_baseline_needs_a_history_and_a_person(tmp_path):
-    with pytest.raises(InputError, match="needs --history"):
+    with pytest.raises(InputError, match="needs `history`"):
         audit(night(), new_baseline=True)
     (tmp_path / "audit.toml").write_text("new_baseline = true")
     with pytest.raises(InputError, match="Only the person who runs it"):
@@ -73,7 +73,7 @@ def test_an_audit_of_something_else_is_never_the_baseline(runs, tonight, other):
     assert found(results)["broken_history"].severity == "warning"
 
 
-def test_a_renamed_model_does_not_slip_past_its_gates_in_silence(command, runs):
+def test_a_renamed_model_does_not_slip_past_its_gates_in_silence(command, runs, no_trends):
     night(1).eval("v2 = score").to_csv("rows.csv", index=False)
     flags = "--target", "label", "--history", runs, "--gate", GATE, "--format", "md", "--quiet"
     first, renamed, again = (
@@ -159,9 +159,10 @@ def test_the_example_fails_on_its_regression_and_only_then(tmp_path):
     assert all(f"{folder.name}/report.html" in index for folder in folders)
 
 
-def test_a_run_that_no_gate_judged_is_ungated_and_still_becomes_the_baseline(tmp_path):
-    gate, kept = "roc_auc.change >= -0.5", {"history": tmp_path, "formats": "html,md"}
-    first, second = (audit(night(seed, 300), gate, **kept) for seed in (0, 1))
+def test_a_run_that_no_gate_judged_is_ungated_and_still_becomes_the_baseline(tmp_path, no_trends):
+    gate, kept = "roc_auc.change >= -0.5", {"history": tmp_path, "formats": "md"}
+    first = audit(night(0, 300), gate, **kept)
+    second = audit(night(1, 300), gate, history=tmp_path, formats="html")
     waived = audit(night(2, 300), gate, new_baseline=True, **kept)
     partly = audit(night(3, 300), gate, "roc_auc > 0.5", new_baseline=True, **kept)
     verdicts = [each.verdict for each in (first, second, waived, partly)]

@@ -3,9 +3,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
+
+from tests.verify.scores import table
 
 
 @dataclass
@@ -15,11 +15,7 @@ class Desk:
     folder: Path
     command: Callable
 
-    def table(self, seed=0, rows=300):
-        random = np.random.default_rng(seed)
-        score = random.random(rows).round(4)
-        label = (random.random(rows) < score).astype(int)
-        return pd.DataFrame({"label": label, "score": score, "user_id": np.arange(rows) + 7000})
+    table = staticmethod(table)
 
     def call(self, *words):
         done = self.command(*words)

@@ -1,12 +1,17 @@
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 from pypdf import PdfWriter
 from pypdf.annotations import FreeText
 
+import reportgen
 from reportgen.documents import formats
+from reportgen.documents.formats import make_documents
 from reportgen.errors import InputError
+from reportgen.results.audit import to_json
+from tests.verify.scores import table
 
 
 def edit(path, old, new):
@@ -22,17 +27,33 @@ def saved_again(change=lambda writer: None):
     return "sent.pdf"
 
 
+@pytest.fixture(scope="module")
+def typeset(tmp_path_factory):
+    """Typesetting is slow, so the tests share one report with a PDF."""
+    folder = tmp_path_factory.mktemp("typeset")
+    table().to_csv(folder / "scores.csv", index=False)
+    with chdir(folder):
+        reportgen.audit("scores.csv", target="label", scores="score", formats="pdf", out="report")
+    return folder
+
+
 @pytest.fixture
-def typeset_once(monkeypatch):
-    """Typesetting is slow, and these tests ask for the same pages again and again."""
-    made, typeset = {}, formats.to_pdf
+def with_pdf(desk, typeset):
+    shutil.copytree(typeset, desk.folder, dirs_exist_ok=True)
 
-    def to_pdf(html, results, **options):
-        if html not in made:
-            made[html] = typeset(html, results, **options)
-        return made[html]
 
-    monkeypatch.setattr(formats, "to_pdf", to_pdf)
+@pytest.fixture
+def made_once(monkeypatch):
+    """For a test that checks many PDFs against the same results."""
+    made = {}
+
+    def remembered(results, formats, **options):
+        key = to_json(results), frozenset(formats)
+        if key not in made:
+            made[key] = make_documents(results, formats, **options)
+        return made[key]
+
+    monkeypatch.setattr("reportgen.verify.documents.make_documents", remembered)
 
 
 def test_each_edited_document_is_named(desk):
@@ -108,20 +129,15 @@ def test_results_under_another_name_are_checked_alone(desk):
     assert '"summary.md"' in printed
 
 
-def test_a_pdf_verifies_when_typeset_afresh(desk):
-    desk.run(formats="pdf")
-    shutil.move("report/report.pdf", "March audit.pdf")
-    assert "Matches: The PDF's pages" in desk.verify(report="March audit.pdf", status=0)
-
-
-def test_a_pdfs_pages_must_match_its_true_attachment(desk, typeset_once):
+def test_a_pdfs_pages_must_match_its_true_attachment(desk, with_pdf, made_once):
     def reworded(writer):
         writer.pages[0].replace_contents(writer.pages[1].get_contents().clone(writer, True))
 
     def covered(writer):
         writer.add_annotation(0, FreeText(text="PASS", rect=(50, 600, 300, 700)))
 
-    desk.run(formats="pdf")
+    shutil.copy("report/report.pdf", "March audit.pdf")
+    assert "Matches: The PDF's pages" in desk.verify(report="March audit.pdf", status=0)
     assert "saved again" in desk.verify(report=saved_again(), status=0)
     for change, named in (
         (reworded, "Page 1 has"),
@@ -135,20 +151,18 @@ def test_a_pdfs_pages_must_match_its_true_attachment(desk, typeset_once):
         assert "Matches: The figures" in printed
 
 
-def test_a_pdf_from_another_run_is_not_this_folders(desk, typeset_once):
-    desk.run("--out", "other", "--threshold", 0.3, formats="pdf")
-    desk.run()
-    shutil.copy("other/report.pdf", "report")
+def test_a_pdf_from_another_run_is_not_this_folders(desk, typeset):
+    desk.run("--threshold", 0.3)
+    shutil.copy(typeset / "report/report.pdf", "report")
     printed = desk.verify(status=3)
     assert "DIFFERS: The results attached to the PDF" in printed
     assert "DIFFERS: The PDF's pages" in printed
 
 
-def test_a_pdf_that_cannot_be_typeset_here_is_not_verified(desk, monkeypatch):
+def test_a_pdf_that_cannot_be_typeset_here_is_not_verified(desk, with_pdf, monkeypatch):
     def without_pango(*given, **options):
         raise InputError("The PDF needs the Pango library.")
 
-    desk.run(formats="pdf")
     monkeypatch.setattr(formats, "to_pdf", without_pango)
     assert "COULD NOT CHECK: The PDF's pages\n  - The PDF needs the Pango" in desk.verify(status=2)
 

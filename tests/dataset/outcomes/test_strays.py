@@ -86,7 +86,7 @@ def test_a_blank_prediction_beside_a_blank_score_is_left_out():
 @pytest.mark.parametrize("stray", ["1:?", "-100", "-1", "unknown", "9"])
 @pytest.mark.parametrize("rows", [1, 20])
 def test_a_word_for_a_missing_truth_is_named(stray, rows):
-    with pytest.raises(reportgen.InputError, match=r"row 101.*--keep") as caught:
+    with pytest.raises(reportgen.InputError, match=r"row 101.*keep=") as caught:
         audit(answers(*[(stray, "0")] * rows, yes="1", no="0"))
     assert f'"{stray}"' in str(caught.value)
 

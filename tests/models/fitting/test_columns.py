@@ -14,6 +14,7 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 from reportgen.errors import InputError
@@ -51,7 +52,9 @@ def coded(table):
 
 
 def alone(model, train, test):
-    return clone(model).fit(coded(train), train.y).predict_proba(coded(test))[:, 1]
+    # On so few rows, OpenMP's threads spend seconds waiting for each other.
+    with threadpool_limits(1):
+        return clone(model).fit(coded(train), train.y).predict_proba(coded(test))[:, 1]
 
 
 @pytest.mark.parametrize(

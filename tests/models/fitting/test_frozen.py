@@ -41,7 +41,7 @@ def scores_of(model, **options):
     "inner",
     [
         RandomForestClassifier(5),
-        LGBMClassifier(n_estimators=5, verbose=-1),
+        LGBMClassifier(n_estimators=5, n_jobs=1, verbose=-1),
         make_pipeline(StandardScaler(), LogisticRegression()),
         GridSearchCV(LogisticRegression(), {}, cv=KFold(2, shuffle=True)),
     ],
@@ -83,7 +83,7 @@ def test_a_frozen_pipeline_gets_its_text():
 def test_a_frozen_lightgbm_finds_a_name_with_spaces():
     earlier, train, test = (t.rename(columns={"a": "a b"}) for t in (EARLIER, TRAIN, TEST))
     own = ["b", "a b"]
-    inner = LGBMClassifier(n_estimators=5, verbose=-1).fit(earlier[own], earlier.y)
+    inner = LGBMClassifier(n_estimators=5, n_jobs=1, verbose=-1).fit(earlier[own], earlier.y)
     model = CalibratedClassifierCV(FrozenEstimator(inner))
     scores = output(test, model, train=train, positive="fraud").test.scores
     assert scores == pytest.approx(model.fit(train[own], train.y).predict_proba(test[own])[:, 0])

@@ -132,10 +132,11 @@ def test_fixed_folds_are_used_as_given():
     assert fold_rows(result) == [list(range(part, 300, 3)) for part in range(3)]
 
 
-def test_fixed_folds_may_not_part_an_entity():
+@pytest.mark.parametrize("role", ["group", "id"])
+def test_fixed_folds_may_not_part_an_entity(role):
     table = numbers().assign(part=np.arange(300) % 3, person=np.arange(300) // 2)
-    with pytest.raises(InputError, match="more than one fold"):
-        experiment(table, fold="part", group="person", folds=10)
+    with pytest.raises(InputError, match='entities in "person" into more than one fold'):
+        experiment(table, fold="part", folds=10, **{role: "person"})
 
 
 def test_with_a_training_table_the_folds_cover_it_alone():
