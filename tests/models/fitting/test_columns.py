@@ -150,7 +150,8 @@ def test_a_constraint_on_categories_is_refused(signs):
 )
 def test_weights_and_signs_concern_the_positive_class_wherever_it_sorts(model, labels):
     train, test = numbers(labels=labels), numbers(seed=1, labels=labels)
-    reference = clone(model).fit(train[COLUMNS], (train.y == labels[1]).astype(int))
+    with threadpool_limits(1):
+        reference = clone(model).fit(train[COLUMNS], (train.y == labels[1]).astype(int))
     scores = output(test, model, train=train, positive=str(labels[1])).test.scores
     assert scores == pytest.approx(reference.predict_proba(test[COLUMNS])[:, 1], abs=1e-6)
 
