@@ -62,7 +62,9 @@ def run(settings: Settings, progress: Progress = silent) -> tuple[Results, bytes
     return results, predictions
 
 
-def measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Results, bytes | None]:
+def measure(
+    settings: Settings, now: datetime, progress: Progress = silent
+) -> tuple[Results, bytes | None]:
     """As `run`, but only what the inputs decide: as if there were no baseline or history."""
     check_accepted(settings.accept)
     for gate in settings.gates:
@@ -70,7 +72,7 @@ def measure(settings: Settings, now: datetime, progress: Progress) -> tuple[Resu
     about = read_about(settings.about)
 
     progress("Reading", 0, 1)
-    saved = open_saved(settings)
+    saved = open_saved(settings, settings.root)
     dataset = load(settings, [model.inputs for model in saved.values()], now=now)
     plan = make_plan(dataset, settings)
     gates = plan_gates(settings.gates, plan.cuts, dataset.summary.classes)

@@ -14,6 +14,7 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 from reportgen.errors import InputError
@@ -51,7 +52,9 @@ def coded(table):
 
 
 def alone(model, train, test):
-    return clone(model).fit(coded(train), train.y).predict_proba(coded(test))[:, 1]
+    # On so few rows, OpenMP's threads spend seconds waiting for each other.
+    with threadpool_limits(1):
+        return clone(model).fit(coded(train), train.y).predict_proba(coded(test))[:, 1]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +150,8 @@ def test_a_constraint_on_categories_is_refused(signs):
 )
 def test_weights_and_signs_concern_the_positive_class_wherever_it_sorts(model, labels):
     train, test = numbers(labels=labels), numbers(seed=1, labels=labels)
-    reference = clone(model).fit(train[COLUMNS], (train.y == labels[1]).astype(int))
+    with threadpool_limits(1):
+        reference = clone(model).fit(train[COLUMNS], (train.y == labels[1]).astype(int))
     scores = output(test, model, train=train, positive=str(labels[1])).test.scores
     assert scores == pytest.approx(reference.predict_proba(test[COLUMNS])[:, 1], abs=1e-6)
 
