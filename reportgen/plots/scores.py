@@ -10,7 +10,6 @@ from reportgen.plots.style import BLUE, ORANGE, SERIES, Style
 from reportgen.plots.text import number
 from reportgen.plots.thresholds import marks, rule_thresholds
 from reportgen.results.audit import Results
-from reportgen.results.performance import ModelResults
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -45,6 +45,22 @@ def trained(**settings):
     return reportgen.audit(patients(), target="y", features=["age", "dose", "mass"], **settings)
 
 
+def borrowers(rows, seed=0):
+    """True risks of about 9%, which seldom reach a half."""
+    rng = np.random.default_rng(seed)
+    risk = 1 / (1 + np.exp(-rng.normal(-2.5, 0.7, rows)))
+    region = rng.choice(["North", "South", "West"], rows)
+    table = pd.DataFrame({"score": risk, "rival": risk, "region": region})
+    return table.assign(y=(rng.random(rows) < risk).astype(int))
+
+
+def risk_model():
+    """Its risks are too low by a third, and its rival's are right."""
+    table = borrowers(6_000).assign(score=lambda rows: rows.score / 1.5)
+    train = borrowers(4_000, seed=1)
+    return scored(table, scores=["score", "rival"], train=train, slices="region")
+
+
 def many_classes(count, stem="kind "):
     rng = np.random.default_rng(0)
     names = [f"{stem}{index}" for index in range(count)]
@@ -128,6 +144,8 @@ CASES = {
     "by time": lambda: trained(folds=3, time="day", choose_threshold="youden", paper="Letter"),
     "scores": lambda: scored(slices=["region", "age"], prevalence=0.02),
     "chosen threshold": lambda: scored(choose_threshold="recall>=0.9"),
+    "risk model": risk_model,
+    "no hold-out": lambda: trained(folds=3, test_size=0),
     "labels": lambda: scored(scores=(), prediction="guess"),
     "no threshold": lambda: scored(scores="points", score_kind="lower"),
     "lower scores": lambda: scored(scores="points", score_kind="lower", thresholds=[600, 650]),

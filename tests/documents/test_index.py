@@ -16,7 +16,6 @@ def run(number, verdict="pass", model="score", **rest):
         "created": datetime(2026, 3, 1, tzinfo=UTC) + timedelta(days=number - 1),
         "subject": Subject(target="label", positive="1", model=model),
         "figures": {"roc_auc": Estimate(value=0.85, low=0.8, high=0.9)},
-        "labels": {"roc_auc": "ROC AUC"},
         "documents": ("report.html", "report.pdf", "results.json"),
     }
     return Run(number=number, verdict=verdict, rows=100, effective_rows=100, **fields | rest)

@@ -89,7 +89,7 @@ def test_no_section_starts_on_page_one_and_no_page_is_left_nearly_empty(document
 
 def test_page_one_holds_the_whole_summary(documents, any_case):
     first = " ".join(page_texts(documents.pdf(any_case))[0].split())
-    assert re.search(r"Of \d+ checks", first)
+    assert re.search(r"Of the \d+ checks", first)
     assert not re.search(r"in\s+full\.|no\s+verdict\.", page_texts(documents.pdf(any_case))[1])
 
 

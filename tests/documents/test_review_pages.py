@@ -26,7 +26,8 @@ def test_page_one_gives_the_verdict_and_each_gate_with_its_figure(documents):
     front, rest = told(results)
     assert "Failed Of 3 gates," in front
     for gate in results.gates:
-        shown = f"{gate.text} {gate_figure(gate)} {gate_interval(gate)}"
+        remark = "The limit lies within the interval." * gate.is_close
+        shown = f"{gate.text} {remark} {gate_figure(gate)} {gate_interval(gate)}"
         assert " ".join(shown.split()) in front
     assert "Every gate, in the order given" not in rest
 

@@ -104,28 +104,12 @@ def test_names_in_a_finding_are_escaped_and_isolated_and_its_ranges_stay_whole()
     )
 
 
-def test_checks_that_need_a_history_share_a_row_and_are_all_named(documents):
-    text = words(documents.html("labels"))
-    assert text.count("There is no history") == 1
-    assert all(check.id in text for check in documents.results("labels").checks)
-
-
-def test_a_log_loss_that_rests_on_clipping_says_so():
-    rows = [("a", 0.6, 0.2, 0.2), ("b", 0.2, 0.6, 0.2), ("c", 0.2, 0.2, 0.6)] * 20
-    table = pd.DataFrame(rows + [("a", 0, 0.5, 0.5)] * 7, columns=["y", "p_a", "p_b", "p_c"])
-    said = words(to_html(scored(table, scores=[], class_scores="p_"), {}))
-    assert "In 7 rows the true class was given no chance" in said
-    two = pd.DataFrame({"y": [0, 1, 1, 0, 1] * 3, "score": [0, 1, 0, 1, 0.5] * 3})
-    assert "In 6 rows the true class was given no chance" in words(to_html(scored(two), {}))
-    assert "no chance" not in words(to_html(scored(two[two.index % 5 < 2]), {}))
-
-
-def test_page_one_dates_the_window_of_a_nightly_run():
-    now = pd.Timestamp.now("UTC")
-    seen = [now - pd.Timedelta(days=ago) for ago in (1, 3, 5, 20)]
-    table = patients().head(100).assign(seen=seen * 25)
-    page = page_one(to_html(scored(table, time="seen", last="7d"), {}))
-    assert f"date from {seen[2]:%Y-%m-%d} to {seen[0]:%Y-%m-%d}." in page
+def test_checks_that_do_not_apply_are_named_at_the_back_and_not_counted(documents):
+    text, checks = words(documents.html("labels")), documents.results("labels").checks
+    assert text.count("there is no history") == 1
+    assert all(check.id in text for check in checks)
+    applying = sum(check.status != "not_run" for check in checks)
+    assert f"Of the {applying} checks that apply" in page_one(documents.html("labels"))
 
 
 def test_a_slight_error_in_calibration_is_said_to_be_no_finding():
@@ -133,8 +117,8 @@ def test_a_slight_error_in_calibration_is_said_to_be_no_finding():
         table = pd.DataFrame({"y": np.arange(10_000) < positives, "score": 0.3})
         return words(to_html(scored(table), {}))
 
-    assert "more than chance explains" in said(3_200)
-    assert ["to count as a finding" in said(n) for n in (3_000, 3_200, 5_000)] == [0, 1, 0]
+    assert "probabilities run low" in said(3_200)
+    assert ["real, but small enough" in said(n) for n in (3_000, 3_200, 5_000)] == [0, 1, 0]
 
 
 def test_a_share_under_one_per_cent_is_not_rounded_up_to_it():

@@ -161,7 +161,7 @@ def test_the_house_style_dresses_the_page_the_pdf_and_the_index(documents):
     files = make_documents(results, ["html", "pdf"], template=HOUSE_STYLE).files
     first = PdfReader(io.BytesIO(files["report.pdf"])).pages[0].extract_text()
     assert "For internal use" in first
-    assert re.search(r"Of \d+ checks", first)
+    assert re.search(r"Of the \d+ checks", first)
     index = to_index(results.history.trend, [], "Nightly", HOUSE_STYLE)
     assert all("Logo of model risk" in page for page in (files["report.html"].decode(), index))
 

@@ -218,8 +218,6 @@ def runs(values, failed=()):
             rows=100,
             effective_rows=100,
             figures=figures(recall=value),
-            labels=LABELS,
-            percent=["recall"],
         )
         for day, value in enumerate(values)
     ]

@@ -16,7 +16,7 @@ def test_a_plot_returns_the_axes_that_it_was_given():
     audit, ax, pair = trained(), Figure().subplots(), Figure().subplots(2, 1)
     assert audit.plot("gains", ax) is ax
     assert audit.plot("folds", pair) is pair
-    assert [each.get_ylabel() for each in pair] == ["AUC", "Accuracy"]
+    assert [each.get_ylabel() for each in pair] == ["ROC AUC", "Accuracy"]
 
 
 def test_without_axes_it_makes_a_figure_that_pyplot_shows():

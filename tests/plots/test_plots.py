@@ -141,9 +141,9 @@ def test_the_largest_slices_are_shown_in_their_own_order():
     assert words(drawn(trained(names), "slices_0")[0].get_yticklabels()) == names[-24:]
 
 
-def test_a_slice_without_figures_is_left_out():
+def test_a_hidden_slice_is_left_out():
     column = slicing("abcd")
-    column["slices"][1]["figures"] = {}
+    column["slices"][1] |= {"figures": {}, "hidden": True}
     ax = drawn(results(model(slices=[column])), "slices_0")[1]
     recalls = [part["figures"]["recall"]["value"] for part in column["slices"][2:]]
     assert words(ax.figure.axes[0].get_yticklabels()) == ["a", "c", "d"]

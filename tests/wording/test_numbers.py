@@ -28,13 +28,17 @@ def test_digits_follow_the_width_of_the_interval(figure, expected):
     assert printed(*figure) == expected
 
 
-def test_a_figure_gives_up_digits_to_its_column_but_never_gains_any_or_loses_its_interval():
+def test_a_column_has_one_precision_unless_an_interval_would_vanish():
     wide = Estimate(value=0.912, low=0.85, high=0.96)
     narrow = Estimate(value=0.974, low=0.958, high=0.985)
     tight = Estimate(value=0.9712, low=0.9701, high=0.9723)
+    tighter = Estimate(value=0.9712, low=0.971, high=0.9715)
     assert numbers.interval(narrow, "decimal", [wide, wide, narrow]) == "0.96–0.98"
-    assert numbers.value(wide, "decimal", [wide, narrow, narrow]) == "0.91"
-    assert numbers.interval(tight, "decimal", [wide, wide, tight]) == "0.9701–0.9723"
+    assert numbers.value(wide, "decimal", [wide, narrow, narrow]) == "0.912"
+    assert numbers.beside(0.5, "decimal", [wide, narrow, narrow]) == "0.500"
+    assert numbers.interval(tight, "decimal", [wide, wide, tight]) == "0.970–0.972"
+    assert numbers.value(wide, "decimal", [wide, wide, tight]) == "0.912"
+    assert numbers.interval(tighter, "decimal", [wide, wide, tighter]) == "0.9710–0.9715"
 
 
 def test_negative_numbers_get_a_real_minus_and_no_dash_beside_it():

@@ -100,7 +100,7 @@ def test_the_slope_is_judged_by_its_interval(documents, low, high, slope):
 
 def test_a_rival_that_is_mostly_noise_does_worse():
     view = models.view(scored(scores=["age", "mass"], score_kind="higher"))
-    assert (view.conclusions, view.tests) == ({"worse": ["mass"]}, ["delong"])
+    assert (view.conclusions, view.tests) == ({"worse": ["mass"]}, [("roc_auc", "paired")])
 
 
 def test_hidden_slices_do_not_count_towards_the_cap():

@@ -60,12 +60,12 @@ def test_the_findings_lead_counts_the_serious_ones(documents, severities, lead):
     assert findings.view(changed(results, findings=found)).lead == lead
 
 
-@pytest.mark.parametrize(("count", "rows"), [(4, 4), (5, 0)])
-def test_five_checks_not_run_for_one_reason_share_a_row(documents, count, rows):
-    not_run = [Check(id=str(at), status="not_run", reason="no scores") for at in range(count)]
-    view = checks.view(changed(documents.results("labels"), checks=not_run))
-    assert len(view.rows) == rows
-    assert len(view.shared.get("no scores", ())) == count - rows
+def test_checks_that_do_not_apply_have_no_row_and_share_their_reason(documents):
+    listed = [Check(id=str(at), status="not_run", reason="no scores") for at in range(3)]
+    listed += [Check(id="drift", status="inconclusive", more_rows=900)]
+    view = checks.view(changed(documents.results("labels"), checks=listed))
+    assert (view.applying, view.unsettled) == (1, [("drift", 900)])
+    assert view.not_run == {"no scores": ["0", "1", "2"]}
 
 
 @pytest.mark.parametrize(
