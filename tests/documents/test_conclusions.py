@@ -9,7 +9,6 @@ from scipy.stats import beta
 import reportgen
 from reportgen.documents.formats import make_documents
 from reportgen.documents.html import to_html
-from reportgen.settings.model import Rendering
 from tests.documents.conftest import borrowers, patients, scored, words
 
 
@@ -19,15 +18,14 @@ def page_one(results):
 
 def test_a_risk_model_leads_with_ranking_and_calibration(documents):
     table, front = borrowers(6_000), page_one(documents.results("risk model"))
-    said = f"expect {table.score.mean() / 1.5:.1%} of the cases to be positive, and {table.y.mean():.1%}"
-    assert said in front
+    expected, seen = table.score.mean() / 1.5, table.y.mean()
+    assert f"expect {expected:.1%} of the cases to be positive, and {seen:.1%} are" in front
     assert "Observed / expected" in front
     assert not re.search("it finds|Accuracy|Recall", front)
 
 
 def test_the_summary_follows_page_one(documents):
-    made, _ = make_documents(documents.results("risk model"), Rendering(formats=("md",)))
-    summary = made["summary.md"].decode()
+    summary = make_documents(documents.results("risk model"), ["md"]).files["summary.md"].decode()
     assert "| Calibration slope |" in summary
     assert "Recall" not in summary
 

@@ -9,12 +9,6 @@ from reportgen import Results
 from reportgen.results.history import Run
 
 AWKWARD = ["$a$ <b>&", "_hidden", "two\nlines\x00\x1b", "糖尿病の疑いがある患者", "W" * 60]
-LABELS = {
-    "roc_auc": "AUC",
-    "accuracy": "Accuracy",
-    "recall": "Recall",
-    "fpr": "False positive rate",
-}
 GRID = np.linspace(0, 1, 41)
 
 
