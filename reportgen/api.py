@@ -1,5 +1,7 @@
 """The Python interface: the command's settings and errors, with results to explore."""
 
+from __future__ import annotations
+
 import html
 import logging
 import os

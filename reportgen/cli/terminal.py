@@ -139,7 +139,7 @@ def _gate_line(gate: Gate) -> str:
             + (f" (95% interval {interval})" if interval else "")
             + (f" for {gate.where}" if gate.where else "")
         )
-    closeness = gate.more_rows and f"about {gate.more_rows:,} more test rows would settle it"
+    closeness = gate.more_rows and f"about {gate.more_rows:,} more test rows may settle it"
     details += filter(None, (_shortfall(gate), gate.reason, closeness or None))
     return f"{gate.status.replace('_', ' ').capitalize()}: {gate.text}   {'; '.join(details)}"
 

@@ -147,6 +147,8 @@ def plot(results: Results, name: str, ax: Any = None) -> Any:
             axes = lay_out(figure, count, partial(entry.draw_on, results=results))
         return np.array(axes) if count > 1 else axes[0]
     axes = list(np.ravel(ax))
+    if not all(hasattr(each, "xaxis") for each in axes):
+        raise InputError(f"ax must be matplotlib Axes, and is a {type(ax).__name__}.")
     if len(axes) != count:
         raise InputError(
             f'The plot "{name}" needs {count} Axes, and ax holds {len(axes)}. '

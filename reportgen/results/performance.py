@@ -1,5 +1,6 @@
 """How one model did."""
 
+import math
 from typing import Literal
 
 from reportgen.results.estimate import Curve, Estimate, Estimates, Frozen, Restated
@@ -113,6 +114,13 @@ class Recalibration(Restated):
 
     intercept: float
     slope: float
+
+    def of(self, probability: float) -> float:
+        """One probability, recalibrated."""
+        if probability in (0, 1):
+            return probability
+        logit = self.intercept + self.slope * math.log(probability / (1 - probability))
+        return (1 + math.tanh(logit / 2)) / 2
 
 
 class DecisionCurve(Frozen):

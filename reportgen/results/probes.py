@@ -94,6 +94,11 @@ class Shift(Frozen):
     moved_most: tuple[str, float, float] | None = None
     """For the labels: the class whose share moved most, with its earlier and later share."""
 
+    @property
+    def may_matter(self) -> bool:
+        """Whether it is not shown to have drifted, and yet could lie beyond the tolerance."""
+        return not self.drifted and self.distance + (self.margin or 0) > (self.tolerance or 1)
+
 
 class Drift(Frozen):
     between: Literal["tables", "split", "halves"]

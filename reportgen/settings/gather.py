@@ -19,6 +19,16 @@ from reportgen.settings.spelling import flag_of, spelt_as
 Model = TypeVar("Model", bound=BaseModel)
 
 _NOT_IN_FILES = ("trust", "new_baseline", "root")
+_SKLEARN_NAMES = {
+    "y": "target",
+    "cv": "folds",
+    "random_state": "seed",
+    "groups": "group",
+    "sample_weight": "weight",
+    "n_jobs": "jobs",
+    "pos_label": "positive",
+    "estimator": "models",
+}
 _SECTIONS: dict[str, type[BaseModel]] = {"models": ModelSettings, "about": AboutSettings}
 
 
@@ -131,7 +141,7 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
             return f"{unknown} Move it above the first [heading]."
         if len(names) == 1 and key in AboutSettings.model_fields:
             return f"{unknown} It belongs under [about]."
-        return unknown + did_you_mean(names[-1], section.model_fields)
+        return unknown + did_you_mean(_SKLEARN_NAMES.get(key, names[-1]), section.model_fields)
     if problem["type"] == "missing":
         what = Settings.model_fields[names[0]].description or ""
         place = f'{file} needs the key "{key}"' if file else f"The audit needs {flag}"
@@ -140,6 +150,8 @@ def _explain(problem: ErrorDetails, file: Path | None) -> str:
     given = problem["input"]
     if problem["type"] == "too_long":
         return f"{place} is limited to {problem['ctx']['max_length']} values."
+    if key == "models" and not file:
+        return f'{place} must name each model, as in {{"mine": estimator, "rival": "forest"}}.'
     shown = repr(given) if isinstance(given, str | int | float) else "that"
     cause = cause.replace("Input should", "it should").replace("a valid tuple", "a list")
     return f"{place} cannot be {shown}: {cause[0].lower()}{cause[1:]}."

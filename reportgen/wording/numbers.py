@@ -96,7 +96,7 @@ def shift(difference: Estimate, unit: Unit) -> str:
     """A change with its sign. One between percentages is in points, never in per cent."""
     if _is_nought(difference):
         difference = Estimate(value=0, low=0, high=0)
-    return signed(number(difference.value, unit, _like_change(difference))).replace("%", _POINTS)
+    return signed(_change(difference.value, unit, _like_change(difference))).replace("%", _POINTS)
 
 
 def shift_interval(difference: Estimate, unit: Unit) -> str:
@@ -106,7 +106,7 @@ def shift_interval(difference: Estimate, unit: Unit) -> str:
     if _is_nought(difference):
         return ""
     ends = (difference.low, difference.high)
-    low, high = (signed(number(end, unit, [difference])) for end in ends)
+    low, high = (signed(_change(end, unit, [difference])) for end in ends)
     return f"{low.removesuffix('%')} to {high}".replace("%", _POINTS)
 
 
@@ -206,6 +206,12 @@ def _p_value(p: float) -> str:
     if not 0.001 <= p <= 0.99:
         return "<0.001" if p < 0.001 else ">0.99"
     return f"{p:.{3 if p < 0.1 else 2}f}"
+
+
+def _change(amount: float | None, unit: Unit, like: list[Estimate]) -> str:
+    """One too small for its digits is nought, as a bound such as ">−0.0001" is hard to read."""
+    text = number(amount, unit, like)
+    return number(0, unit, like) if text[0] in "<>" and abs(amount or 0) < 0.5 else text
 
 
 def _is_nought(difference: Estimate) -> bool:

@@ -17,7 +17,7 @@ def upper_first(clause: str) -> str:
 
 def lower_first(label: str) -> str:
     """A label within a sentence. Initials and the names of people keep their capitals."""
-    keeps = re.match(r"\w[A-Z\d]|Brier|Cohen|Gini|Kolmogorov|Matthews|McNemar", label)
+    keeps = re.match(r"\w[A-Z\d]|\w+['’]s\b|Brier|Gini|Jeffreys|Kolmogorov|Matthews", label)
     return label if keeps else label[:1].lower() + label[1:]
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from reportgen.documents.tables import needing, present
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.performance import Recalibration
+from reportgen.results.performance import OperatingPoint, Recalibration
 from reportgen.results.review import Check
 from reportgen.wording.numbers import expected_and_seen, percent
 
@@ -23,6 +23,8 @@ class CalibrationView(NamedTuple):
     remedy: Recalibration | None
     """Only where the probabilities were found to be off."""
     remedy_keys: list[str]
+    moved_threshold: float | None
+    """The recalibrated probability that flags the same cases as the threshold does now."""
     useful: tuple[float, float] | None
     clipped_rows: int
 
@@ -42,9 +44,16 @@ def view(results: Results) -> CalibrationView:
         slope=_slope(estimates.get("calibration_slope", Estimate())),
         remedy=remedy,
         remedy_keys=present(estimates, [remedy.in_use]) if remedy else [],
+        moved_threshold=_moved(remedy, model.operating_point),
         useful=useful if useful and useful[0] != useful[1] else None,
         clipped_rows=calibration.clipped_rows if calibration and results.data.is_binary else 0,
     )
+
+
+def _moved(remedy: Recalibration | None, point: OperatingPoint | None) -> float | None:
+    if remedy is None or point is None or point.threshold is None or point.is_assumed:
+        return None
+    return remedy.of(point.threshold)
 
 
 def _expected_and_seen(results: Results) -> tuple[str, str] | None:

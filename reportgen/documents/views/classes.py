@@ -6,6 +6,16 @@ from reportgen.documents.tables import present
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Estimates
 
+_KEYS = (
+    "recall",
+    "precision",
+    "f1",
+    "specificity",
+    "roc_auc",
+    "observed_expected",
+    "calibration_slope",
+)
+
 
 class ClassesView(NamedTuple):
     extremes: list[tuple[Estimate, list[str]]]
@@ -31,7 +41,7 @@ def view(results: Results) -> ClassesView:
         extremes=[(ends[v], [names[at] for at in ranked if recalls[at].value == v]) for v in ends],
         never_predicted=[names[at] for at in ranked if rows[at]["precision"].value is None],
         absent=[name for name, each in zip(names, classes, strict=True) if not each.rows],
-        keys=present(("recall", "precision", "f1", "specificity", "roc_auc"), rows),
+        keys=present((*_KEYS, *_OF_PROBABILITIES), rows),
         shown=shown,
         rows=[rows[at] for at in shown],
         is_cut=is_cut,

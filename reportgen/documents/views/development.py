@@ -18,6 +18,8 @@ class DevelopmentView(NamedTuple):
     changes: Estimates
     """Test minus development, for the metrics that both have with an interval."""
     is_restated: bool
+    moved: list[str]
+    """Of the level and the slope, those whose change is beyond noise."""
 
 
 def view(results: Results) -> DevelopmentView:
@@ -31,4 +33,9 @@ def view(results: Results) -> DevelopmentView:
         if all(side.get(key, Estimate()).low is not None for side in (before, after))
         and not (key == "ks" and is_pooled)
     }
-    return DevelopmentView(before, after, changes, "brier" in (model.at_prevalence or {}))
+    moved: list[str] = [
+        key
+        for key in ("observed_expected", "calibration_slope")
+        if key in changes and not (changes[key].low or 0) <= 0 <= (changes[key].high or 0)
+    ]
+    return DevelopmentView(before, after, changes, "brier" in (model.at_prevalence or {}), moved)

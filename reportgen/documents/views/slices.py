@@ -1,11 +1,12 @@
 """A table for each column that the test rows are sliced by."""
 
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from reportgen.documents.tables import present
 from reportgen.plots.slices import MOST_SLICES, largest
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimates
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.probes import Slice, Slicing
 from reportgen.results.review import Check
 
@@ -30,18 +31,25 @@ class SliceTable(NamedTuple):
     partial_parity: Literal["both", "odds"] | None
     """Which of the parity metrics leave out the rows with no value."""
     is_parity_swayed: bool
+    is_sorted_by_risk: bool
+    is_monotone: bool
 
 
 class SlicesView(NamedTuple):
     gap: Check | None
-    calibration: Check | None
+    calibration: str | None
+    """The status of its check, or "off_overall" where the whole is what is off."""
     tables: list[SliceTable]
 
 
 def view(results: Results) -> SlicesView:
     checks = {check.id: check for check in results.checks}
     tables = [_table(results, each) for each in results.models[0].slices[:6]]
-    return SlicesView(checks.get("slice_gap"), checks.get("slice_miscalibration"), tables)
+    own, whole = (checks.get(name) for name in ("slice_miscalibration", "miscalibration"))
+    status: str | None = own.status if own else None
+    if status == "inconclusive" and whole and whole.status == "found":
+        status = "off_overall"
+    return SlicesView(checks.get("slice_gap"), status, tables)
 
 
 def _table(results: Results, slicing: Slicing) -> SliceTable:
@@ -73,4 +81,21 @@ def _table(results: Results, slicing: Slicing) -> SliceTable:
         has_small=any(each.too_small for each in shown),
         partial_parity=("both" if partial[1:] else "odds") if is_partial else None,
         is_parity_swayed=has_parity and bool(small - {"(missing)"}),
+        is_sorted_by_risk=_is_sorted_by_risk(slicing, model.test),
+        is_monotone=_is_monotone(slicing),
     )
+
+
+def _is_sorted_by_risk(slicing: Slicing, whole: Estimates) -> bool:
+    """As rating grades are: the probabilities of every slice imply a clearly lower AUC."""
+    implied = [each.figures.get("implied_auc", Estimate()).value for each in slicing.shown]
+    overall = whole.get("implied_auc", Estimate()).value or 0
+    return all(each is not None and each < overall - 0.05 for each in implied)
+
+
+def _is_monotone(slicing: Slicing) -> bool:
+    pairs = sorted(
+        [each.figures.get(key, Estimate()).value or 0 for key in _BACK_TEST[:2]]
+        for each in slicing.shown
+    )
+    return all(before[1] < after[1] for before, after in pairwise(pairs))
