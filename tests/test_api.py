@@ -29,6 +29,19 @@ def results(table):
     return reportgen.audit(table, target="label", scores="a", thresholds=0, title="<Mine>")
 
 
+@pytest.mark.parametrize(
+    ("keywords", "said"),
+    [
+        ({"target": "y", "cv": 5}, 'Did you mean "folds"'),
+        ({"target": "y", "models": ["forest"]}, "must name each model"),
+        ({"target": pd.Series([0, 1])}, "the column's name, not its values"),
+    ],
+)
+def test_habits_from_scikit_learn_get_a_hint(keywords, said):
+    with pytest.raises(ValueError, match=said):
+        reportgen.audit(pd.DataFrame({"y": [0, 1], "x": [1, 2]}), **keywords)
+
+
 def test_a_fitted_estimator_is_judged_as_it_is(table):
     model = LogisticRegression().fit(table[["b", "a"]][:50], table.label[:50])
     area = reportgen.audit(table, target="label", models={"mine": model}).models[0].test["roc_auc"]

@@ -51,7 +51,8 @@ def test_the_loans_show_their_weak_region(command):
     audit = EXAMPLES / "loans" / "audit.toml"
     assert command("run", audit, "--out", "out", "--format", "html").status == 0
     gap = next(f for f in reportgen.Results.load("out").findings if f.id == "slice_gap")
-    assert (gap.severity, "West" in gap.title) == ("warning", True)
+    # The model sees less in the West, and its probabilities rightly say so. That makes it a note.
+    assert (gap.severity, "West" in gap.title) == ("note", True)
 
 
 def test_the_script_prints_both_models_and_writes_a_report(tmp_path, monkeypatch, capsys):

@@ -33,6 +33,8 @@ def _label(value: object) -> object:
     # Python passes an argument's undecodable bytes on as surrogates, which no file can hold.
     if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
         raise ValueError("it holds bytes that are not UTF-8 text")
+    if getattr(value, "ndim", 0):
+        raise ValueError("give the column's name, not its values")
     return str(value) if isinstance(value, int | float) or hasattr(value, "dtype") else value
 
 

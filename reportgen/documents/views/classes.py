@@ -6,15 +6,8 @@ from reportgen.documents.tables import present
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Estimates
 
-_KEYS = (
-    "recall",
-    "precision",
-    "f1",
-    "specificity",
-    "roc_auc",
-    "observed_expected",
-    "calibration_slope",
-)
+_KEYS = ("recall", "precision", "f1", "specificity", "roc_auc")
+_OF_PROBABILITIES = ("observed_expected", "calibration_slope")
 
 
 class ClassesView(NamedTuple):
