@@ -6,25 +6,26 @@ from dataclasses import dataclass
 from reportgen.checks.check import (
     ONE_CLASS,
     Found,
-    Inconclusive,
     NotRun,
     Outcome,
     apart,
     check,
     shown,
+    unless_passed,
 )
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import Calibration
 from reportgen.stats.calibration import ratio_of_negatives
 from reportgen.stats.intervals import Z, reach
-from reportgen.stats.tolerance import LEVEL, Tolerance, Weighed, together
+from reportgen.stats.tolerance import LEVEL, Status, Tolerance, Weighed, together
 from reportgen.wording.numbers import count, counted, number, percent, signed, significant
+from reportgen.wording.prose import upper_first
 
 RATIO = Tolerance(1, 0.8, 1.25, of_counts=True)
 SLOPE = Tolerance(1, 0.8, 1.25)
 CURVE_MATTERS = 0.06
-_NEEDS = f"a pass needs {RATIO.low} to {RATIO.high}"
+NEEDS = f"a pass needs {RATIO.low} to {RATIO.high}"
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,15 @@ def miscalibration(results: Results) -> Outcome:
     if max(results.test_shares) == 1:
         return ONE_CLASS
     curve, is_serious = _curve(results, calibration)
-    coefficients = [*_levels(results, model.in_use), *_slope(results, model.in_use, calibration)]
-    found = [each for each in coefficients if each.weighed.status == "found"]
-    if found or curve.weighed.status == "found":
-        is_serious = is_serious or bool(found)
-        # The curve's error says again what a level or a slope has said.
-        found = found[:1] + [each for each in found[1:] if each is coefficients[-1]] or [curve]
+    levels, slopes = _levels(results, model.in_use), _slope(results, model.in_use, calibration)
+
+    def worst(status: Status) -> list[_Aspect]:
+        """One level at the most, and the slope. The curve's error would only say them again."""
+        level = [each for each in levels if each.weighed.status == status][:1]
+        return level + [each for each in slopes if each.weighed.status == status]
+
+    if (found := worst("found")) or curve.weighed.status == "found":
+        is_serious, found = is_serious or bool(found), found or [curve]
         state = "cannot be taken at face value" if is_serious else "are somewhat off"
         return Found(
             "warning" if is_serious else "note",
@@ -61,18 +65,25 @@ def miscalibration(results: Results) -> Outcome:
             _advice(results),
             {key: at for each in found for key, at in each.evidence if at is not None},
         )
-    unsettled = [each for each in (*coefficients, curve) if each.weighed.status != "passed"]
-    if not unsettled:
-        return None
-    named = [each for each in unsettled if each is not curve][-2:]
-    reason = f"{' and '.join(each.estimate for each in named)}; {_NEEDS}"
-    times = together(each.weighed for each in unsettled).times
-    return Inconclusive(reason if named else curve.estimate, times)
+    named = " and ".join(each.estimate for each in worst("inconclusive"))
+    reason = f"{named}; {NEEDS}" if named else curve.estimate
+    return unless_passed(
+        together(each.weighed for each in (*levels, *slopes, curve)), in_use(results) + reason
+    )
+
+
+def in_use(results: Results) -> str:
+    """The words that open a clause on restated figures."""
+    return "at the expected prevalence, " if results.prevalence_in_use else ""
 
 
 def rarer_class(results: Results) -> int:
     """Of two, at the prevalence in use. Ratios of observed to expected are judged for it."""
     return int((results.prevalence_in_use or results.test_shares[1]) <= 0.5)
+
+
+def has_wrong_level(results: Results) -> bool:
+    return _levels(results, results.models[0].in_use)[0].weighed.status == "found"
 
 
 def has_wrong_slope(results: Results) -> bool:
@@ -92,7 +103,7 @@ def seen_and_expected(results: Results, estimates: Estimates, position: int, nam
 
 
 def _levels(results: Results, estimates: Estimates) -> list[_Aspect]:
-    """Observed over expected: of the rarer of two classes, or of each of several, worst last."""
+    """Observed over expected: of the rarer of two classes, or of each of several, worst first."""
     classes = results.data.classes
     if results.data.is_binary:
         position = rarer_class(results)
@@ -114,8 +125,7 @@ def _level(results: Results, estimates: Estimates, position: int, name: str, tes
     ratio = estimates["observed_expected"]
     if not position:
         ratio = ratio_of_negatives(ratio, estimates["mean_probability"].value or 0.0)
-    counts = seen_and_expected(results, estimates, position, name)
-    counts = f"At the expected prevalence, {counts}" if results.prevalence_in_use else counts
+    counts = upper_first(in_use(results) + seen_and_expected(results, estimates, position, name))
     if ratio.value is None:
         # The class has rows, so the ratio is undefined only if all its probabilities are 0.
         return _Aspect(Weighed("found"), "", f"{counts}.")
@@ -201,12 +211,14 @@ def _advice(results: Results) -> str:
         return f"Recalibrate on fresh rows {fallback}"
     before, after = (each["ici"] for each in (model.in_use, remedy.in_use))
     helps = (remedy.in_use["brier"].value or 0) < (model.in_use["brier"].value or 0)
-    if before.value is None or after.value is None or after.value > before.value / 2 or not helps:
+    # Noise alone leaves some error, which is no fault of the remedy.
+    share_left = 1 if after.low == 0 else 0.5
+    if not (helps and before.value and (after.value or math.inf) < share_left * before.value):
         return (
-            "A logistic recalibration was tried, and does not mend it. Refit the model, or "
+            "A logistic recalibration was tried, and did not clearly mend it. Refit the model, or "
             f"recalibrate it by a curve, {fallback}"
         )
-    then, now = (significant(100 * each, 2) for each in (before.value, after.value))
+    then, now = (significant(100 * (each.value or 0), 2) for each in (before, after))
     return (
         f"Recalibrate: new log odds = {remedy.intercept:.3f} + {remedy.slope:.3f} × old log odds. "
         f"On rows that did not fit it, that cuts the mean error from {then} to {now} points."

@@ -49,6 +49,8 @@ class BySlice:
 ONE_CLASS = NotRun("the test rows hold only one class")
 NO_DECISION = NotRun("no threshold was chosen")
 NO_FEATURES = NotRun("no features were given")
+NEARLY_FOUND = 2
+"""How many times the rows it takes to confirm a defect that misses only a stricter test."""
 
 CheckFunction = Callable[[Results], Outcome | BySlice]
 
@@ -78,6 +80,9 @@ def check(question: str, topic: str = "") -> Callable[[CheckFunction], CheckFunc
 
 def unless_passed(weighed: Weighed, reason: str) -> Inconclusive | None:
     """For a check that has found nothing."""
+    if weighed.status == "found":
+        # Only the check's own, stricter test is still to be met.
+        return Inconclusive(reason, NEARLY_FOUND)
     return None if weighed.status == "passed" else Inconclusive(reason, weighed.times)
 
 
@@ -99,6 +104,13 @@ def shown_change(results: Results, key: str, change: Estimate) -> str:
     unit = describe(results, key).unit
     interval = numbers.shift_interval(change, unit)
     return numbers.shift(change, unit) + (f" (95% interval {interval})" if interval else "")
+
+
+def shown_gap(results: Results, key: str, size: float) -> str:
+    """A tolerance on a difference in a metric: "0.05", or "2 points"."""
+    if describe(results, key).unit != "percent":
+        return f"{size:g}"
+    return numbers.counted(round(100 * size), "point")
 
 
 def label(results: Results, key: str) -> str:

@@ -63,10 +63,11 @@ def performance_drop(results: Results) -> Outcome:
             return Found(
                 "note",
                 "ROC AUC is lower than in development, as the cases are more alike",
-                f"{message} So the fall is what a sound model would show on these cases.",
+                f"{message} {by_case_mix(change, implied[1] - implied[0])}",
                 "Check that the narrower mix of cases is real, and that no input has gone flat.",
                 evidence,
             )
+        message += " So the mix of cases does not account for the fall."
     if not before.cross_validated:
         message += " If the model was fitted on those rows, part of the fall is overfitting."
     return Found(
@@ -86,6 +87,17 @@ def is_case_mix(change: Estimate, implied: float | None) -> bool:
         return False
     rest = with_interval(value - implied, (low - implied, high - implied), 0)
     return value - implied > AUC_FALL.low / 2 or p_of(rest) / 2 >= LEVEL
+
+
+def by_case_mix(change: Estimate, implied: float) -> str:
+    """The sentence for a fall that `is_case_mix`."""
+    rest = implied - (change.value or 0.0)
+    if rest < -AUC_FALL.low / 2:
+        return "So a sound model would lose about as much on these cases, or more."
+    return (
+        f"So a sound model would lose {number(-implied)} on these cases, and the other "
+        f"{number(rest)} could be noise."
+    )
 
 
 def _is_recalled(before: Development) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 
 from reportgen.checks.check import (
     Found,
-    Inconclusive,
     NotRun,
     Outcome,
     apart,
@@ -17,6 +16,7 @@ from reportgen.checks.check import (
     label,
     shown,
     shown_change,
+    shown_gap,
     unless_passed,
 )
 from reportgen.errors import listed
@@ -31,10 +31,9 @@ from reportgen.results.identity import (
     shares_by_label,
     tables_digest,
 )
-from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import Z, difference, p_of, wilson, with_interval
 from reportgen.stats.tolerance import Tolerance, Weighed, together
-from reportgen.wording.numbers import count, counted, number, significant
+from reportgen.wording.numbers import count, counted, number, percent, significant
 from reportgen.wording.prose import upper_first
 
 RECENT = 7
@@ -170,13 +169,16 @@ def balance_shift(results: Results) -> Outcome:
         )
         weighed = steady.weigh(with_interval(share, wilson(share, size), 0))
         if weighed.status != "passed" and share + usual > 0:
-            unsettled.append((weighed, names.get(name, name), *apart(share, usual)))
+            now, before = apart(share, usual)
+            reason = (
+                f'"{names.get(name, name)}" makes up {now} of the test rows, and about {before} in '
+                f"recent runs; a pass needs an interval within {percent(steady.low)} to "
+                f"{percent(min(1, steady.high))}"
+            )
+            unsettled.append((weighed, reason))
     if not moved:
-        if not unsettled:
-            return None
-        reason = '"{}" makes up {} of the test rows, and about {} in recent runs'
-        times = together(each[0] for each in unsettled).times
-        return Inconclusive(reason.format(*unsettled[0][1:]), times)
+        weighed = together(each for each, _ in unsettled)
+        return unless_passed(weighed, unsettled[0][1]) if unsettled else None
     _, name, share, usual = max(moved)
     now, before = apart(share, usual)
     return Found(
@@ -211,10 +213,9 @@ def sudden_drop(results: Results) -> Outcome:
                 "Find out what changed since the last run, even if the gates still pass.",
                 {"value": now.value or 0.0, "usual": usual.value or 0.0},
             )
-        unit = describe(results, key).unit
         reason = (
             f"{label(results, key)} changed by {shown_change(results, key, gap)}; a pass rules "
-            f"out a fall of {number(LEAST_DROP, unit).replace('%', ' points')}"
+            f"out a fall of {shown_gap(results, key, LEAST_DROP)}"
         )
         changes.append((Tolerance(0, low=-LEAST_DROP).weigh(gap), reason))
     if not changes:

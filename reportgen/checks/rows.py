@@ -158,21 +158,24 @@ def small_sample(results: Results) -> Outcome:
 @check("Is accuracy a fair summary, given the class balance?")
 def class_imbalance(results: Results) -> Outcome:
     model = results.models[0]
-    share = max(results.test_shares)
+    prevalence = results.prevalence_in_use
+    shares = (1 - prevalence, prevalence) if prevalence else results.test_shares
+    share = max(shares)
     if "accuracy" not in model.test:
         return NotRun("there is no threshold")
     if results.is_risk_model:
         return NO_DECISION
-    if share == 1:
+    if max(results.test_shares) == 1:
         return ONE_CLASS
-    accuracy = model.test["accuracy"]
+    accuracy = model.in_use["accuracy"]
     if share < (0.7 if (accuracy.value or 0.0) < share + 1e-12 else 0.85):
         return None
-    name = results.data.classes[results.test_shares.index(share)].name
+    name = results.data.classes[shares.index(share)].name
+    always = "At the expected prevalence, always" if prevalence else "Always"
     return Found(
         "note",
         "Accuracy can mislead here",
-        f'Always answering "{name}" is right {percent(share)} of the time. The model\'s accuracy '
+        f'{always} answering "{name}" is right {percent(share)} of the time. The model\'s accuracy '
         f"is {shown(results, 'accuracy', accuracy)}.",
         "Judge the model by recall and precision, not by accuracy.",
         {"commonest_share": share, "accuracy": accuracy.value or 0.0},

@@ -3,6 +3,7 @@
 from reportgen.checks.check import NO_FEATURES, Found, Inconclusive, NotRun, Outcome, check
 from reportgen.results.audit import Results
 from reportgen.results.probes import SegmentSearch
+from reportgen.stats.tolerance import LEAST_TIMES
 from reportgen.wording.numbers import percent, significant, value
 
 MATTERS = 0.1
@@ -21,7 +22,7 @@ def weak_segment(results: Results) -> Outcome:
             return Inconclusive("there are too few test rows to search", _ROWS_TO_PASS / rows)
         return NotRun("there is no feature that a rule could use")
     if not search.confirmed:
-        return _unless_ruled_out(search)
+        return _unless_ruled_out(search, results)
     worst = max(search.confirmed, key=lambda s: s.share * ((s.error.value or 0) - s.expected_error))
     seen, expected = value(worst.error, "percent"), percent(worst.expected_error)
     title, evidence = {
@@ -43,7 +44,7 @@ def weak_segment(results: Results) -> Outcome:
     return Found(
         "note" if search.against == "other_rows" else "warning",
         f"{title} where {worst.rule}",
-        f"That is about {percent(worst.share)} of the test rows. {evidence} Rows that played no "
+        f"That is about {percent(worst.share)} of the cases. {evidence} Rows that played no "
         "part in finding the segment confirmed it."
         + (" A value is withheld because it could be an id." if worst.withheld else ""),
         "Check those rows' labels and features. The model may lack an interaction, or such rows "
@@ -52,15 +53,21 @@ def weak_segment(results: Results) -> Outcome:
     )
 
 
-def _unless_ruled_out(search: SegmentSearch) -> Inconclusive | None:
-    most = search.most_excess
+def _unless_ruled_out(search: SegmentSearch, results: Results) -> Inconclusive | None:
+    most, estimates = search.most_excess, results.models[0].in_use
     if most is None:
         return Inconclusive("none was found, and these results do not say what one could hide")
-    if most <= MATTERS:
+    if search.against == "risks":
+        what, usual = "positives", estimates["observed_rate"].value or 0.0
+    else:
+        what, usual = "errors", 1 - (estimates["accuracy"].value or 0.0)
+    # As for a finding, half of the excess matters if it doubles the errors.
+    matters = round(min(MATTERS, max(MATTERS / 2, usual)), 2)
+    if most <= matters:
         return None
     return Inconclusive(
-        f"none was found, but a tenth of the cases could hide {significant(100 * most, 2)} points "
-        f"more errors; a pass rules out {100 * MATTERS:g}",
+        f"none was found, but a tenth of the cases could have {significant(100 * most, 3)} points "
+        f"more {what} than expected; a pass needs {100 * matters:g} or less",
         # The search reads no more rows than it does of a sample.
-        None if search.sampled else max(1.25, (most / MATTERS) ** 2),
+        None if search.sampled else max(LEAST_TIMES, (most / matters) ** 2),
     )

@@ -11,11 +11,12 @@ from reportgen.checks.check import (
     label,
     shown,
     shown_change,
+    shown_gap,
     unless_passed,
 )
 from reportgen.errors import listed
 from reportgen.results.audit import Results
-from reportgen.results.estimate import DIFFERENCE, Estimate
+from reportgen.results.estimate import DIFFERENCE
 from reportgen.stats.auc import is_inverted
 from reportgen.stats.glossary import describe
 from reportgen.stats.tolerance import Tolerance, Weighed, together
@@ -40,22 +41,15 @@ def no_skill(results: Results) -> Outcome:
         return NotRun("the scores run backwards, which is a finding of its own")
     chance, unit = model.no_skill[key], describe(results, key).unit
     skill = Tolerance(chance + USEFUL_SKILL, low=chance + LEAST_SKILL)
-
-    def is_useless(each: Estimate) -> bool:
-        is_slight = (each.low or 0) <= chance + 0.02 or not skill.holds(each.value or 0)
-        return is_slight and each.high is not None and each.high < skill.ideal
-
     weighed = skill.weigh(estimate)
     # Cross-validation rests on more rows, and can settle what a small test set cannot.
-    is_open = weighed.status != "passed" and not is_useless(estimate)
-    if is_open and model.cv and results.split.method in ("stratified", "grouped"):
-        over_folds = model.cv.mean[key]
-        if skill.weigh(over_folds).status == "passed":
-            return None
-        if is_useless(over_folds):
-            estimate, name = over_folds, f"cross-validated {name}"
+    is_random = results.split.method in ("stratified", "grouped")
+    if weighed.status == "inconclusive" and model.cv and is_random:
+        over_folds = skill.weigh(model.cv.mean[key])
+        if over_folds.status != "inconclusive":
+            weighed, estimate, name = over_folds, model.cv.mean[key], f"cross-validated {name}"
     size = f"{name} is {shown(results, key, estimate)}"
-    if not is_useless(estimate):
+    if weighed.status != "found":
         return unless_passed(weighed, f"{size}; a pass needs {number(skill.low, unit)} or more")
     title = "The model does little or no better than guessing"
     if (estimate.high or 0) < chance - LEAST_SKILL:
@@ -83,8 +77,10 @@ def inverted_scores(results: Results) -> Outcome:
         return ONE_CLASS
     inverted = [each for each in scored if is_inverted(each.test["roc_auc"])]
     if not inverted:
-        area = min((each.test["roc_auc"] for each in scored), key=lambda each: each.low or 0.0)
-        reason = f"ROC AUC is {shown(results, 'roc_auc', area)}"
+        weakest = min(scored, key=lambda each: each.test["roc_auc"].low or 0.0)
+        area = weakest.test["roc_auc"]
+        whose = f' of "{weakest.info.name}"' * (weakest is not results.models[0])
+        reason = f"ROC AUC{whose} is {shown(results, 'roc_auc', area)}"
         return unless_passed(
             DIRECTION.weigh(area), f"{reason}; a pass needs {DIRECTION.low} or more"
         )
@@ -232,7 +228,7 @@ def outperformed(results: Results) -> Outcome:
             return NotRun("some scores run backwards, which is a finding of its own")
         return NotRun("it has no defined figure in common with the other models")
     gaps = [
-        (each.figures[each.basis + DIFFERENCE], each.basis, name)
+        (each.in_use[each.basis + DIFFERENCE], each.basis, name)
         for name, each in compared
         if each.basis
     ]
@@ -244,7 +240,7 @@ def outperformed(results: Results) -> Outcome:
     )
     size = shown_change(results, key, gap)
     if overall.status != "found":
-        limit = number(RIVAL.high, describe(results, key).unit).replace("%", " point")
+        limit = shown_gap(results, key, RIVAL.high)
         reason = f'the {label(results, key)} of "{name}" differs by {size}'
         return unless_passed(overall, f"{reason}; a pass rules out a lead of {limit}")
     return Found(

@@ -2,15 +2,25 @@
 
 import math
 
-from reportgen.checks.calibration import RATIO, has_wrong_slope, rarer_class, seen_and_expected
-from reportgen.checks.check import BySlice, Found, NotRun, check, shown
+from reportgen.checks.calibration import (
+    NEEDS,
+    RATIO,
+    has_wrong_level,
+    has_wrong_slope,
+    in_use,
+    rarer_class,
+    seen_and_expected,
+)
+from reportgen.checks.check import NEARLY_FOUND, BySlice, Found, NotRun, check, shown
 from reportgen.checks.slices import by_slice, compared_slices
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.probes import Slice, SliceCalibration
-from reportgen.stats.intervals import ENOUGH_OF_A_CLASS, difference, p_of
-from reportgen.stats.tolerance import LEVEL, Weighed, together
+from reportgen.stats.intervals import ENOUGH_OF_A_CLASS, difference
+from reportgen.stats.tolerance import LEVEL, Tolerance, Weighed, together
 from reportgen.wording.numbers import counted, number
+
+_EXACT = Tolerance(1, 1, 1, of_counts=True)
 
 
 @check(
@@ -23,18 +33,30 @@ def slice_miscalibration(results: Results) -> NotRun | BySlice:
     slices = [(where, part, part.calibration) for where, part in named if part.calibration]
     if not slices:
         return NotRun("it needs the probabilities of two classes")
-    is_tilted = has_wrong_slope(results)
-    weighed = [_weigh(part, own, len(slices), is_tilted) for _, part, own in slices]
+    tests, is_tilted, is_shifted = len(slices), has_wrong_slope(results), has_wrong_level(results)
+    # A fault of the whole runs across grades as a trend, and is reported once, for the whole.
+    mended = [own.recalibrated for _, _, own in slices]
+    is_one_shift = is_shifted and all(_is_mended(each, _EXACT, tests) for each in mended)
+    weighed = [
+        _weigh(part, own, tests, is_one_shift or (is_tilted and _is_mended(after, RATIO, tests)))
+        for (_, part, own), after in zip(slices, mended, strict=True)
+    ]
     status = together(weighed).status
+    if status == "inconclusive" and (is_tilted or is_shifted):
+        return by_slice(
+            [Weighed(each.status) for each in weighed],
+            "the probabilities are off as a whole, and no slice is shown to stand out",
+        )
     alike = [each for each, own in zip(slices, weighed, strict=True) if own.status == status]
     where, part, own = max(alike, key=lambda each: _surely_off_by(each[2].ratio))
     size = shown(results, "observed_expected", own.ratio)
     if status != "found":
-        return by_slice(weighed, f"where {where}, observed/expected is {size}")
+        reason = f"where {where}, observed/expected is {size}; {NEEDS}"
+        return by_slice(weighed, in_use(results) + reason)
 
     position, ratio, rest = rarer_class(results), own.ratio.value, (own.rest or Estimate()).value
     counts = seen_and_expected(results, part.in_use, position, results.data.classes[position].name)
-    message = f"There, {counts}."
+    message = f"There, {in_use(results)}{counts}."
     if ratio is not None:
         others = number(rest, "ratio", [own.ratio])
         message += f" That is a ratio of {size}, against {others} in the other rows."
@@ -52,7 +74,11 @@ def slice_miscalibration(results: Results) -> NotRun | BySlice:
     return by_slice(weighed, finding)
 
 
-def _weigh(part: Slice, own: SliceCalibration, tests: int, is_tilted: bool) -> Weighed:
+def _is_mended(recalibrated: Estimate | None, tolerance: Tolerance, tests: int) -> bool:
+    return recalibrated is not None and tolerance.weigh(recalibrated, tests).status != "found"
+
+
+def _weigh(part: Slice, own: SliceCalibration, tests: int, is_trend: bool) -> Weighed:
     """Found only if it is off against both 1 and the other rows, or else the whole is off."""
     if own.ratio.value is None:
         # Its probabilities rule the class out, which a few cases of it disprove.
@@ -61,17 +87,12 @@ def _weigh(part: Slice, own: SliceCalibration, tests: int, is_tilted: bool) -> W
     if weighed.status != "found":
         return weighed
     if own.rest is None or not _is_off_for_sure(part, tests):
-        return Weighed("inconclusive", 2)
+        return Weighed("inconclusive", NEARLY_FOUND)
     gap = difference(own.ratio, own.rest)
-    stands_out = (
-        not RATIO.holds(own.ratio.value / (own.rest.value or 1e-9))
-        and ((gap.value or 0) > 0) == (own.ratio.value > 1)
-        and p_of(gap) * tests < LEVEL
-    )
-    # A trend across grades is the slope's doing, and is reported as that.
-    mended = own.recalibrated if is_tilted else None
-    is_trend = mended is not None and RATIO.weigh(mended, tests).status != "found"
-    return weighed if stands_out and not is_trend else Weighed("inconclusive")
+    is_apart = not RATIO.holds(own.ratio.value / (own.rest.value or 1e-9))
+    if is_trend or not is_apart or ((gap.value or 0) > 0) != (own.ratio.value > 1):
+        return Weighed("inconclusive")
+    return Tolerance(0, 0, 0).weigh(gap, tests)
 
 
 def _is_off_for_sure(part: Slice, tests: int) -> bool:

@@ -2,13 +2,22 @@
 
 from typing import NamedTuple
 
-from reportgen.checks.check import BySlice, Found, NotRun, check, label, shown, shown_change
-from reportgen.checks.development import AUC_FALL, is_case_mix
+from reportgen.checks.check import (
+    BySlice,
+    Found,
+    NotRun,
+    check,
+    label,
+    shown,
+    shown_change,
+    shown_gap,
+)
+from reportgen.checks.development import AUC_FALL, by_case_mix, is_case_mix
 from reportgen.checks.slices import by_slice, compared_slices
 from reportgen.results.audit import Results
 from reportgen.results.probes import Gap, Slice
 from reportgen.stats.glossary import describe
-from reportgen.stats.intervals import reach
+from reportgen.stats.intervals import reach, with_interval
 from reportgen.stats.tolerance import Tolerance, Weighed, together
 from reportgen.wording.numbers import counted, number
 
@@ -44,7 +53,7 @@ def slice_gap(results: Results) -> NotRun | BySlice:
     tests, statuses, doubts = sum(map(len, gaps)), [], []
     for (where, part), own in zip(slices, gaps, strict=True):
         weighed = [TOLERANCES[gap.metric].weigh(gap.difference, tests) for gap in own]
-        statuses.append(together(weighed) if weighed else Weighed("inconclusive"))
+        statuses.append(together(weighed) if weighed else _too_small(part))
         pairs = zip(own, weighed, strict=True)
         doubts += [_Doubt(where, part, gap, each) for gap, each in pairs if each.status != "passed"]
     if found := [each for each in doubts if each.weighed.status == "found"]:
@@ -53,7 +62,22 @@ def slice_gap(results: Results) -> NotRun | BySlice:
         return by_slice(statuses, "there are too few rows of a class to compare")
     where, _, gap, _ = max(doubts, key=lambda each: _shortfall(each.gap))
     size = shown_change(results, gap.metric, gap.difference)
-    return by_slice(statuses, f"where {where}, {label(results, gap.metric)} differs by {size}")
+    limit = shown_gap(results, gap.metric, -AUC_FALL.low if gap.metric == "roc_auc" else RATE_GAP)
+    return by_slice(
+        statuses,
+        f"where {where}, {label(results, gap.metric)} differs from the others' by {size}; a pass "
+        f"rules out that it is {limit} worse",
+    )
+
+
+def _too_small(part: Slice) -> Weighed:
+    """It has no gap yet, so the width of its own interval tells how many rows it needs."""
+    for key, tolerance in TOLERANCES.items():
+        if (own := part.figures.get(key)) and own.low is not None:
+            _, below, above = reach(own)
+            level = with_interval(0, (-below, above), 0)
+            return Weighed("inconclusive", tolerance.weigh(level).times)
+    return Weighed("inconclusive")
 
 
 def _shortfall(gap: Gap) -> float:
@@ -89,9 +113,10 @@ def _finding(found: list[_Doubt], results: Results) -> Found:
             )
         else:
             implied = number(part.in_use["implied_auc"].value, like=[estimate])
-            explains = "does not explain" if defects else "explains"
-            message += (
-                f" Its probabilities imply {implied}, so the mix of cases {explains} the gap."
+            message += f" Its probabilities imply {implied}. " + (
+                "So the mix of cases does not account for the gap."
+                if defects
+                else by_case_mix(gap.difference, gap.implied)
             )
         if not defects:
             title = f"ROC AUC is lower where {where}, as the cases are more alike"

@@ -14,21 +14,23 @@ from reportgen.checks.check import (
     label,
     shown,
     shown_change,
+    shown_gap,
     unless_passed,
 )
 from reportgen.errors import listed
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.estimate import Estimates
 from reportgen.results.probes import Shift
 from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import largest_variance, reach, with_interval
-from reportgen.stats.tolerance import Tolerance, Weighed, times_to_clear, together
+from reportgen.stats.tolerance import LEAST_TIMES, Tolerance, Weighed, times_to_clear, together
 from reportgen.wording.numbers import counted, number, percent, significant
 
 NO_TRAINING = NotRun("the training rows are not known")
 SIMPLIFY = "Simplify or regularise the model, or train it on more rows."
 LEAK = 0.97
 SURE_LEAK = 0.998
+COPIES_MATTER = 0.02
 BEHIND_SIMPLE = Tolerance(0, high=0.06)
 TRAINING_GAP = Tolerance(0, high=0.1)
 FOLD_SPREAD = 0.04
@@ -40,20 +42,18 @@ def target_leakage(results: Results) -> Outcome:
         return NotRun("the classes have too few rows") if results.data.features else NO_FEATURES
     areas = [each.roc_auc for each in leakage.strongest]
     # Honest features that are this strong come in company; a leak stands clear of the rest.
-    stands_clear = len(areas) > 1 and areas[0] >= LEAK and 1 - areas[1] > 4 * (1 - areas[0])
-    suspects = [each for each in leakage.strongest if each.roc_auc >= SURE_LEAK]
-    suspects = suspects or list(leakage.strongest[:1] if stands_clear else ())
+    limit = min(SURE_LEAK, max(LEAK, 1 - (1 - areas[1]) / 4)) if areas[1:] else SURE_LEAK
+    suspects = [each for each in leakage.strongest if each.roc_auc >= limit]
     if not suspects:
         first = leakage.strongest[0]
-        high = first.high or first.roc_auc
-        in_company = len(areas) > 1 and 1 - areas[1] <= 4 * (1 - high) and high < SURE_LEAK
-        if high < LEAK or in_company:
+        if (high := first.high or first.roc_auc) < limit:
             return None
-        limit = LEAK if first.roc_auc < LEAK else SURE_LEAK
+        area = with_interval(first.roc_auc, (first.roc_auc, high), 0)
+        now, most, needed = (number(each, like=[area]) for each in (first.roc_auc, high, limit))
         return Inconclusive(
-            f'"{first.feature}" alone has an AUC of {number(first.roc_auc)}, and it could be '
-            f"{number(high, like=[Estimate(low=first.roc_auc, high=high)])}",
-            times_to_clear(with_interval(first.roc_auc, (first.roc_auc, high), 0), limit),
+            f'"{first.feature}" alone has an AUC of {now}, and it could be {most}; a pass needs '
+            f"less than {needed}",
+            times_to_clear(area, limit),
         )
     names = listed([each.feature for each in suspects], most=3)
     return Found(
@@ -73,8 +73,15 @@ def duplicate_rows(results: Results) -> Outcome:
         return NO_FEATURES if results.split.train or results.split.folds else NO_TRAINING
     share, by_chance = duplicates.share, duplicates.by_chance
     noise = math.sqrt(2 * by_chance * (1 - by_chance) * share / max(duplicates.rows, 1))
-    if duplicates.rows < 3 or share - by_chance < max(0.02, 4 * noise, share / 3):
-        return None if by_chance < 0.5 else NotRun("most rows would match by chance alone")
+    if duplicates.rows < 3 or share - by_chance < max(COPIES_MATTER, 4 * noise, share / 3):
+        if duplicates.rows < 3 or share < COPIES_MATTER:
+            return None
+        if by_chance >= 0.5:
+            return NotRun("most rows would match by chance alone")
+        return Inconclusive(
+            f"{percent(share)} of the test rows match a training row, and chance could explain "
+            f"{percent(by_chance)}, so copies cannot be told from rows that are merely alike"
+        )
     return Found(
         "critical" if share - by_chance >= 0.2 else "warning",
         "Test rows repeat training rows",
@@ -135,12 +142,12 @@ def overfitting(results: Results) -> Outcome:
         return _without_simple_model(results, model.train)
     key = simple_model.metric
     advantage, below, _ = reach(simple_model.advantage)
-    if advantage < BEHIND_SIMPLE.high or advantage - below < 0.025:
+    if (weighed := BEHIND_SIMPLE.weigh(simple_model.advantage)).status != "found":
         size = shown_change(results, key, simple_model.advantage)
         return unless_passed(
-            BEHIND_SIMPLE.weigh(simple_model.advantage),
+            weighed,
             f"a logistic regression's {label(results, key)} differs by {size}; a pass rules out a "
-            f"lead of {number(BEHIND_SIMPLE.high, describe(results, key).unit)}",
+            f"lead of {shown_gap(results, key, BEHIND_SIMPLE.high)}",
         )
     # A sound forest can trail a logistic model by 0.07 where the true risk is itself logistic.
     serious = advantage >= 0.08 and advantage - below >= 0.04
@@ -174,7 +181,7 @@ def unstable_folds(results: Results) -> Outcome:
         return Inconclusive(
             f"their {label(results, key)} could differ by a standard deviation of "
             f"{number(most, unit)} beyond chance; a pass needs {number(FOLD_SPREAD, unit)} or less",
-            max(1.25, (most / FOLD_SPREAD) ** 2),
+            max(LEAST_TIMES, (most / FOLD_SPREAD) ** 2),
         )
     return Found(
         "warning" if spread.sd >= 0.1 else "note",
@@ -256,7 +263,7 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
             TRAINING_GAP.weigh(gap),
             f"on the training rows, {label(results, key)} differs by "
             f"{shown_change(results, key, gap)}; a pass rules out a lead of "
-            f"{number(TRAINING_GAP.high, describe(results, key).unit)}",
+            f"{shown_gap(results, key, TRAINING_GAP.high)}",
         )
     if model.info.preset != "logistic":
         return NotRun("the logistic preset, which is the yardstick, could not be fitted")

@@ -11,9 +11,13 @@ from reportgen.stats.intervals import Z, reach
 
 LEVEL = 0.005
 """Of each check's test. Strict, so that all of them together rarely alarm a sound audit."""
+LIKELY = 0.8
+"""The chance of a pass or a finding that the further rows must give."""
+LEAST_TIMES = 1.25
 MOST_TIMES = 100
-"""An estimate that needs more than this many times its rows lies as good as on the limit."""
-_POWER = NormalDist().inv_cdf(0.9)
+"""A figure that needs more than this many times its rows to clear a limit is as good as on it."""
+_TIMES = tuple(LEAST_TIMES * 1.1**step for step in range(120))
+_NORMAL = NormalDist()
 
 Status = Literal["found", "passed", "inconclusive"]
 
@@ -42,31 +46,31 @@ class Tolerance:
             return Weighed("inconclusive")
         if self.holds(estimate.low) and self.holds(estimate.high):
             return Weighed("passed")
-        value, low, high, ideal, least, most = (
-            math.sqrt(max(each, 0)) if self.of_counts else each
-            for each in (
-                estimate.value,
-                estimate.low,
-                estimate.high,
-                self.ideal,
-                self.low,
-                self.high,
-            )
-        )
-        if self.holds(estimate.value):
-            needed = max(_ratio(value - low, value - least), _ratio(high - value, most - value))
-        else:
-            sides = math.isfinite(self.low) + math.isfinite(self.high)
-            stretch = -NormalDist().inv_cdf(LEVEL / sides / tests) / Z
-            needed = stretch * _ratio(value - low if value > ideal else high - value, value - ideal)
-            if needed < 1:
-                return Weighed("found")
-        # Few rows say little of where the estimate will end up, so those that would let a sound
-        # model pass are the better guide.
-        sound = _ratio((high - low) / 2 * (1 + _POWER / Z), min(ideal - least, most - ideal)) ** 2
-        if 1.25 < sound < needed**2:
-            return Weighed("inconclusive", sound)
-        return Weighed("inconclusive", _times(needed) if sound <= 1.25 else max(1.25, needed**2))
+        value, low, high = map(self._even, (estimate.value, estimate.low, estimate.high))
+        sides = math.isfinite(self.low) + math.isfinite(self.high)
+        sure = -_NORMAL.inv_cdf(LEVEL / sides / tests)
+        gap = value - self._even(self.ideal)
+        error = (value - low if gap > 0 else high - value) / Z
+        if not self.holds(estimate.value) and abs(gap) > sure * error:
+            return Weighed("found")
+        chances = (self._settles(value, (high - low) / (2 * Z), sure, times) for times in _TIMES)
+        enough = (times for times, chance in zip(_TIMES, chances, strict=True) if chance >= LIKELY)
+        return Weighed("inconclusive", next(enough, None))
+
+    def _even(self, value: float) -> float:
+        return math.sqrt(max(value, 0)) if self.of_counts else value
+
+    def _settles(self, value: float, error: float, sure: float, times: float) -> float:
+        """The chance of a pass or a finding, once the rows have grown to that many times these.
+
+        This is predictive power: the estimate may move as far as its present error allows.
+        """
+        ideal, least, most = map(self._even, (self.ideal, self.low, self.high))
+        below = NormalDist(value, error * math.sqrt(1 - 1 / times)).cdf
+        error /= math.sqrt(times)
+        passes = max(0.0, below(most - Z * error) - below(least + Z * error))
+        unfound = below(max(most, ideal + sure * error)) - below(min(least, ideal - sure * error))
+        return passes + 1 - unfound
 
 
 def together(parts: Iterable[Weighed]) -> Weighed:
@@ -83,21 +87,14 @@ def together(parts: Iterable[Weighed]) -> Weighed:
 def times_to_clear(estimate: Estimate, limit: float) -> float | None:
     """How many times the rows would bring a limit outside the interval, if the value holds."""
     value, below, above = reach(estimate)
-    return _times(_ratio(below if value > limit else above, value - limit))
+    width, room = below if value > limit else above, abs(value - limit)
+    if not room or width > room * math.sqrt(MOST_TIMES):
+        return None
+    return max(LEAST_TIMES, (width / room) ** 2)
 
 
 def more_rows(times: float | None, rows: int) -> int | None:
     """The rows to add, to two digits."""
-    return (
-        None
-        if times is None or not math.isfinite(times)
-        else int(float(f"{max(1, (times - 1) * rows):.2g}"))
-    )
-
-
-def _ratio(width: float, room: float) -> float:
-    return min(abs(width / room), 1e9) if room else 1e9
-
-
-def _times(needed: float) -> float | None:
-    return max(1.25, needed**2) if needed**2 <= MOST_TIMES else None
+    if times is None or not math.isfinite(times):
+        return None
+    return int(float(f"{max(1, (times - 1) * rows):.2g}"))

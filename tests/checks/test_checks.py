@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import reportgen
+from reportgen.checks import history
 from reportgen.checks.run import CHECKS
 from reportgen.errors import InputError
 from tests.probes.tables import (
@@ -309,7 +310,7 @@ NOT_RUN = [
 ]
 ALWAYS_RUN = {"excluded_rows", "similar_labels", "missing_class", "small_sample"}
 # Checks against a history are tested with the history.
-OF_ONE_RUN = [name for name, (_, run) in CHECKS.items() if not run.__module__.endswith("nightly")]
+OF_ONE_RUN = [name for name, each in CHECKS.items() if each.function.__module__ != history.__name__]
 
 
 def entry(entries, name):
