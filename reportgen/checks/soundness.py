@@ -22,7 +22,7 @@ from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimates
 from reportgen.results.probes import Shift
 from reportgen.stats.glossary import describe
-from reportgen.stats.intervals import largest_variance, reach, with_interval
+from reportgen.stats.intervals import difference, largest_variance, reach, with_interval
 from reportgen.stats.tolerance import LEAST_TIMES, Tolerance, Weighed, times_to_clear, together
 from reportgen.wording.numbers import counted, number, percent, significant
 
@@ -255,18 +255,20 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
     model = results.models[0]
     key = "roc_auc" if "roc_auc" in model.test else "balanced_accuracy"
     fitted, test = train[key].value, model.test[key]
-    if fitted is None or test.value is None or test.high is None:
+    if fitted is None or test.value is None:
         return ONE_CLASS
-    if fitted - test.high < TRAINING_GAP.high:
-        gap = with_interval(fitted - test.value, (fitted - test.high, fitted - (test.low or 0)), 0)
+    exact = with_interval(fitted, (fitted, fitted), 0)
+    gap = difference(exact if train[key].low is None else train[key], test)
+    weighed = TRAINING_GAP.weigh(gap)
+    if weighed.status != "found" or TRAINING_GAP.holds(gap.low or 0):
         return unless_passed(
-            TRAINING_GAP.weigh(gap),
+            weighed,
             f"on the training rows, {label(results, key)} differs by "
             f"{shown_change(results, key, gap)}; a pass rules out a lead of "
             f"{shown_gap(results, key, TRAINING_GAP.high)}",
         )
     if model.info.preset != "logistic":
-        return NotRun("the logistic preset, which is the yardstick, could not be fitted")
+        return NotRun("no logistic regression could be fitted, to hold the model against")
     return Found(
         "note",
         "The model does much better on its training rows",

@@ -14,7 +14,7 @@ LARGE = {"rows": (2_000, 4_000), "rarest": 250}
 
 def sound(rng):
     """Half are also sliced by a feature, so that the slices differ in their mix of cases."""
-    world = make_world(rng)
+    world = make_world(rng, risk=("logistic", "curved"))
     if rng.random() < 0.5:
         world.slices.append(pick(rng, world.features))
     return world

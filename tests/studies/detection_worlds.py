@@ -25,6 +25,7 @@ CHOICES = {
     "design": ("plain", "plain", "weighted", "grouped"),
     "layout": ("split", "table", "time"),
     "columns": (4, 6, 9, 12),
+    "risk": ("logistic",),
 }
 
 
@@ -45,11 +46,11 @@ class World:
     def late(self):
         return np.arange(len(self.table)) >= len(self.table) - self.test_rows
 
-    def arguments(self, seed):
+    def arguments(self, rng):
         """The table and the keywords of `reportgen.audit`."""
         table, layout = self.table.copy(), self.traits["layout"]
         settings = {"target": "label", "features": self.features, "slices": self.slices}
-        settings |= {"seed": seed, "jobs": 1}
+        settings |= {"seed": int(rng.integers(1_000_000)), "jobs": 1}
         settings |= {role: role for role in ("weight", "group") if role in table}
         risks = softmax(self.logits, axis=1)
         if self.model is not None:
@@ -88,6 +89,10 @@ def make_world(rng, rows=(400, 3_000), rarest=80, **allowed):
     table = pd.DataFrame({f"x{i}": column for i, column in enumerate(columns)})
     features = list(table)
 
+    if traits["risk"] == "curved":
+        # One effect levels off, one is U-shaped, and two interact.
+        first, second, third, *rest = (each - np.mean(each) for each in effects)
+        effects = 1.5 * np.tanh(2 * first), 1.5 * np.abs(second), third, first * third, *rest
     logits = _logits(rng, np.column_stack(effects), traits["balance"])
     table["label"] = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
     table["region"] = rng.choice(list("abcde")[: rng.integers(3, 6)], size)[entity]

@@ -16,6 +16,7 @@ from reportgen.gates.judging import holds
 from reportgen.gates.syntax import parse_gate
 from reportgen.pipeline import measure as measure_audit
 from reportgen.predictions import Predictions
+from reportgen.progress import silent
 from reportgen.settings.gather import gather
 from reportgen.stats.measure import measure
 from reportgen.stats.metrics import METRICS
@@ -74,6 +75,14 @@ def study_gate(histories, seed):
         print(f"  nights wholly after it failing  {after[:, window - 1 :].mean():.1%}")
 
 
+def recorded(table, runs, now):
+    """The results of a night, which joins `runs`."""
+    results, _ = measure_audit(gather(table, {"target": "label", "scores": "score"}), now, silent)
+    results = placed(results, str(len(runs)), runs, [], False, None)
+    runs.append(results.history.trend[-1])
+    return results
+
+
 def study_findings(histories, seed):
     for name, window in WINDOWS.items():
         found = Counter()
@@ -81,10 +90,7 @@ def study_findings(histories, seed):
             runs = []
             for night, (y_true, scores) in enumerate(nights([seed, window, number], window, 0.85)):
                 table = pd.DataFrame({"label": y_true, "score": scores})
-                settings = gather(table, {"target": "label", "scores": "score"})
-                results = measure_audit(settings, START + timedelta(days=night))
-                results = placed(results, str(night), runs, [], False, None)
-                runs.append(results.history.trend[-1])
+                results = recorded(table, runs, START + timedelta(days=night))
                 found.update(finding.id for finding in results.findings)
         counts = ", ".join(f"{key} {found[key]}" for key in FINDINGS)
         print(f"{name}, {histories * (NIGHTS - 1)} unchanged nights: {counts}")
