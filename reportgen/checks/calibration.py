@@ -38,6 +38,8 @@ class _Aspect:
     message: str = ""
     """Sentences for when it is found."""
     evidence: tuple[tuple[str, float | None], ...] = ()
+    is_serious: bool = True
+    """A standard error beyond the tolerance, where noise rarely takes a model that is within."""
 
 
 @check("Can the probabilities be taken at face value?", "calibration")
@@ -47,7 +49,7 @@ def miscalibration(results: Results) -> Outcome:
         return NotRun("the model gives no probabilities")
     if max(results.test_shares) == 1:
         return ONE_CLASS
-    curve, is_serious = _curve(results, calibration)
+    curve = _curve(results, calibration)
     levels, slopes = _levels(results, model.in_use), _slope(results, model.in_use, calibration)
 
     def worst(status: Status) -> list[_Aspect]:
@@ -56,7 +58,10 @@ def miscalibration(results: Results) -> Outcome:
         return level + [each for each in slopes if each.weighed.status == status]
 
     if (found := worst("found")) or curve.weighed.status == "found":
-        is_serious, found = is_serious or bool(found), found or [curve]
+        is_serious = any(
+            each.is_serious and each.weighed.status == "found" for each in (*levels, *slopes, curve)
+        )
+        found = found or [curve]
         state = "cannot be taken at face value" if is_serious else "are somewhat off"
         return Found(
             "warning" if is_serious else "note",
@@ -136,6 +141,7 @@ def _level(results: Results, estimates: Estimates, position: int, name: str, tes
         f"observed/expected{whose} is {size}",
         f"{counts}: a ratio of {size}.",
         (("observed_expected", ratio.value),),
+        RATIO.is_well_beyond(ratio),
     )
 
 
@@ -156,11 +162,12 @@ def _slope(results: Results, estimates: Estimates, calibration: Calibration) -> 
             f"{shown(results, 'calibration_slope', inner)}."
         )
     evidence = (("calibration_slope", slope.value),)
-    return [_Aspect(SLOPE.weigh(slope), f"the slope is {size}", message, evidence)]
+    is_serious = SLOPE.is_well_beyond(slope)
+    return [_Aspect(SLOPE.weigh(slope), f"the slope is {size}", message, evidence, is_serious)]
 
 
-def _curve(results: Results, calibration: Calibration) -> tuple[_Aspect, bool]:
-    """By the bins' mean error, less what their size alone would give; and whether it is large."""
+def _curve(results: Results, calibration: Calibration) -> _Aspect:
+    """By the bins' mean error, less what their size alone would give."""
     estimates, bins = results.models[0].in_use, calibration.bins
     matters = CURVE_MATTERS
     if results.data.is_binary:
@@ -178,15 +185,15 @@ def _curve(results: Results, calibration: Calibration) -> tuple[_Aspect, bool]:
     worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
     given, seen = apart(worst.predicted, worst.observed.value or 0.0)
     outcome = f'"{results.data.classes[1].name}"' if results.data.is_binary else "right"
-    aspect = _Aspect(
+    return _Aspect(
         weighed,
         f"the binned error is {shown(results, 'ece', estimates['ece'])}; a pass needs "
         f"{significant(matters, 2)} or less",
         f"They are off by {significant(100 * calibration.error, 2)} percentage points on average. "
         f"Of the cases given about {given}, {seen} were {outcome}.",
         (("error", calibration.error), ("p", calibration.p_value)),
+        error - noise / math.sqrt(len(bins)) >= matters,
     )
-    return aspect, is_real and error - noise / math.sqrt(len(bins)) >= matters
 
 
 def _only_in_the_sample(results: Results) -> list[str]:

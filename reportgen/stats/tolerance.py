@@ -57,6 +57,13 @@ class Tolerance:
         enough = (times for times, chance in zip(_TIMES, chances, strict=True) if chance >= LIKELY)
         return Weighed("inconclusive", next(enough, None))
 
+    def is_well_beyond(self, estimate: Estimate) -> bool:
+        """By more than a standard error."""
+        if estimate.low is None:
+            return False
+        value, below, above = reach(estimate)
+        return value - below / Z > self.high or value + above / Z < self.low
+
     def _even(self, value: float) -> float:
         return math.sqrt(max(value, 0)) if self.of_counts else value
 

@@ -28,14 +28,20 @@ def study_defects(runs):
 def study_sound_models(runs):
     """A fitted model is sound only if its true calibration is within the tolerances."""
     raised = {"true risks as scores": [], "fitted and sound": [], "fitted, and truly off": []}
+    found = Counter()
     for rng in runs.of("sound models", 300):
         world = sound(rng)
         results, _, is_sound = with_truth(world, rng, SOUND_FOLDS)
         kind = list(raised)[0 if world.model is None else 1 if is_sound else 2]
         raised[kind].append(alarms(results))
+        found[kind] += entry(results, "miscalibration").status == "found"
     for kind, each in raised.items():
         named = dict(Counter(name for names in each for name in names))
-        report(f"any warning: many kinds, {kind}", list(map(bool, each)), named)
+        report(
+            f"any warning: many kinds, {kind}",
+            list(map(bool, each)),
+            f"{named}; miscalibration found in {found[kind]}",
+        )
 
 
 def study_presets(runs):

@@ -37,8 +37,12 @@ def shaped(runs, case, count):
 
 def study_found(runs):
     for case, (make, size) in OFF.items():
-        tables = (draw(rng, make(shape, size), 500) for rng, shape in shaped(runs, case, 80))
-        report(f"found: {case}", ["miscalibration" in alarms(audit(each)) for each in tables])
+        audits = [
+            audit(draw(rng, make(shape, size), 500)) for rng, shape in shaped(runs, case, 100)
+        ]
+        found = [entry(each, "miscalibration").status == "found" for each in audits]
+        warned = sum("miscalibration" in alarms(each) for each in audits)
+        report(f"found: {case}", found, f"a warning in {warned}")
 
     case, hits = "a fall of 0.08 in AUC", []
     for rng, shape in shaped(runs, case, 120):
