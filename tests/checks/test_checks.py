@@ -82,6 +82,25 @@ def neglected_class():
     return by_class(risks.div(risks.sum(axis=1), axis=0).assign(label=frame.label))
 
 
+def wavy():
+    """Off by 15 points in each grade, with the level and the slope right."""
+    score = np.resize([0.2, 0.4, 0.6, 0.8], 4_000)
+    risk = score + np.resize([0.15, -0.15, -0.15, 0.15], 4_000)
+    return scored(pd.DataFrame({"score": score, "label": (noise(4_000) < risk) * 1}))
+
+
+def shuffled_since_development():
+    later = table(2_000, seed=1)
+    return scored(later.assign(score=later.score.mask(later.c > 0, 0.5)), train=table(2_000))
+
+
+def cautious_region():
+    frame = regions()
+    return scored(
+        frame.assign(score=frame.score.mask(frame.region == "w", frame.score / 2)), slices="region"
+    )
+
+
 def saved_on_regions(recode, *first_steps):
     frame = regions(1_000).replace({"region": {"n": "north"}})
     encoder = OneHotEncoder(handle_unknown="ignore")
@@ -106,7 +125,7 @@ def answered(share):
 def thorough():
     """A sound audit in which every check of a single run has something to go on."""
     test, train = (
-        table(2_000, seed).assign(region=list("ns") * 1_000, who=np.arange(2_000) + 2_000 * seed)
+        table(12_000, seed).assign(region=list("ns") * 6_000, who=np.arange(12_000) + 12_000 * seed)
         for seed in (1, 0)
     )
     return reportgen.audit(
@@ -117,7 +136,7 @@ def thorough():
         models={"first": "logistic", "second": "logistic"},
         slices="region",
         group="who",
-        folds=3,
+        folds=5,
         choose_threshold="recall>=0.8",
         jobs=1,
     )
@@ -158,9 +177,13 @@ FOUND = [
         'come from 10 values of "site"',
         lambda: scored(table().assign(site=np.arange(1_000) % 10), group="site"),
     ),
-    ("class_imbalance", "note", 'answering "0"', lambda: scored(table(intercept=-3.5))),
+    (
+        "class_imbalance",
+        "note",
+        'answering "0"',
+        lambda: scored(table(intercept=-3.5), thresholds=0.5),
+    ),
     ("no_skill", "critical", "same rows", lambda: scored(table().assign(score=0.5))),
-    ("no_skill", "warning", "more rows", lambda: scored(table(20).assign(score=noise(20)))),
     ("no_skill", "critical", "balanced", lambda: labelled(table().assign(score=noise(1_000)))),
     ("no_skill", "critical", "worse than guessing", lambda: labelled(flipped(table(), True))),
     (
@@ -178,9 +201,10 @@ FOUND = [
     (
         "miscalibration",
         "warning",
-        "percentage points",
+        "too extreme",
         lambda: scored(table().assign(score=lambda t: t.score**3)),
     ),
+    ("miscalibration", "warning", "percentage points", wavy),
     (
         "miscalibration",
         "warning",
@@ -193,12 +217,14 @@ FOUND = [
         "somewhat off",
         lambda: scored(table(20_000).assign(score=lambda t: t.score * 0.9)),
     ),
-    ("miscalibration", "warning", 'to be "2"', neglected_class),
+    ("miscalibration", "warning", 'cases are "2"', neglected_class),
+    ("performance_drop", "warning", "in the development rows", shuffled_since_development),
+    ("slice_miscalibration", "warning", "too low where region is w", cautious_region),
     (
         "never_predicted",
-        "note",
+        "warning",
         "--threshold",
-        lambda: scored(table().assign(score=lambda t: t.score / 3)),
+        lambda: scored(table().assign(score=lambda t: t.score / 3), thresholds=0.5),
     ),
     ("never_predicted", "warning", "more examples", lambda: labelled(table().assign(score=0))),
     (
@@ -253,6 +279,13 @@ AUDITS = {
     "margins": lambda: scored(table().assign(score=lambda t: t.a), features=FEATURES),
     "one class": lambda: scored(table().assign(label=0), features=FEATURES),
     "backwards": lambda: scored(table().assign(score=lambda t: 1 - t.score)),
+    "risks": lambda: scored(table(intercept=-3).assign(score=lambda t: t.score / 2)),
+    "short test": lambda: scored(table(60, seed=1), train=table(), features=FEATURES),
+    "short floor": lambda: scored(table(100), choose_threshold="recall>=0.8"),
+    "near leak": lambda: scored(table(60).eval("x = label + c / 2.2"), features=["x", "b"]),
+    "some values": lambda: scored(
+        table(seed=1).round(1), train=table(3_000).round(1), features=FEATURES
+    ),
     "tiny": lambda: scored(regions(30).assign(day=range(30)), **TINY),
     "rewritten": lambda: saved_on_regions(lambda region: region + "2", FunctionTransformer()),
     "no folds": lambda: trained(table()),
@@ -293,24 +326,42 @@ NOT_RUN = [
     ("drift", "no folds", "no training table or time"),
     ("drift", "tiny", "too few rows"),
     ("slice_gap", "scores", "no slice column"),
-    ("slice_gap", "tiny", "too small"),
     ("weak_segment", "scores", "no features"),
     ("weak_segment", "margins", "no threshold"),
-    ("weak_segment", "tiny", "too few test rows"),
-    ("miscalibration", "short", "too few test rows"),
-    ("outperformed", "short", "too few test rows"),
     ("outperformed", "unlike", "no defined figure in common"),
-    ("overfitting", "short fit", "too few test rows"),
-    ("unstable_folds", "small folds", "too small"),
-    ("slice_gap", "small slices", "too few test rows"),
-    ("drift", "short fit", "too few rows"),
-    ("inverted_scores", "noise", "too near to guessing"),
     ("duplicate_rows", "few values", "by chance alone"),
     ("floor_not_met", "no positives", "no positive cases"),
+    ("class_imbalance", "risks", "no threshold was chosen"),
+    ("never_predicted", "risks", "no threshold was chosen"),
+    ("no_valid_answer", "scores", "no column of predicted labels"),
+    ("performance_drop", "scores", "no training table"),
+    ("performance_drop", "short fit", "no cross-validation"),
+    ("slice_miscalibration", "scores", "no slice column"),
+]
+INCONCLUSIVE = [
+    ("no_skill", "noise", "a pass needs 0.55"),
+    ("inverted_scores", "noise", "a pass needs 0.45"),
+    ("miscalibration", "short", "a pass needs 0.8 to 1.25"),
+    ("floor_not_met", "short floor", "a pass needs 75%"),
+    ("outperformed", "short", "a lead of 0.01"),
+    ("performance_drop", "short test", "a fall of 0.05"),
+    ("target_leakage", "near leak", "less than 0.97"),
+    ("overfitting", "short fit", "a lead of 0.1"),
+    ("unstable_folds", "small folds", "a pass needs 0.04"),
+    ("drift", "short test", "a pass needs"),
+    ("slice_gap", "tiny", "too few rows of a class"),
+    ("slice_gap", "small slices", "a pass rules out that it is 0.05 worse"),
+    ("slice_miscalibration", "small slices", "a pass needs 0.8 to 1.25"),
+    ("weak_segment", "tiny", "too few test rows"),
 ]
 ALWAYS_RUN = {"excluded_rows", "similar_labels", "missing_class", "small_sample"}
 # Checks against a history are tested with the history.
 OF_ONE_RUN = [name for name, each in CHECKS.items() if each.function.__module__ != history.__name__]
+
+
+@cache
+def audited(name):
+    return AUDITS[name]()
 
 
 def entry(entries, name):
@@ -366,21 +417,34 @@ def test_a_shift_in_the_class_balance_is_given_from_and_to():
     assert f'"1" went from {train.label.mean():.0%} to {test.label.mean():.0%}.' in message
 
 
-def test_probabilities_that_are_all_too_high_are_one_finding_that_gives_both_rates():
+def test_probabilities_that_are_all_too_high_are_one_finding_that_gives_both_counts():
     frame = table(8_000, intercept=-3)
     frame["score"] = 4 * frame.score / (1 + 3 * frame.score)
     results = scored(frame, features=FEATURES, thresholds=0.3)
-    said = re.search(r"expect (\S+)% .* and (\S+)% are", results.findings[0].message).groups()
-    expected = 100 * frame[["score", "label"]].mean()
-    assert list(map(float, said)) == pytest.approx(expected.tolist(), abs=0.05)
+    said = re.match(r"(\S+) cases .* expect (\S+):", results.findings[0].message).groups()
+    expected = frame[["label", "score"]].sum().tolist()
+    assert [float(each.replace(",", "")) for each in said] == pytest.approx(expected, abs=0.5)
     assert [each.id for each in alarms(results)] == ["miscalibration"]
 
 
 @pytest.mark.parametrize(("name", "audit", "reason"), NOT_RUN)
 def test_a_check_that_cannot_run_says_why(name, audit, reason):
-    listed = entry(AUDITS[audit]().checks, name)
+    listed = entry(audited(audit).checks, name)
     assert listed.status == "not_run"
     assert reason in listed.reason
+
+
+@pytest.mark.parametrize(("name", "audit", "reason"), INCONCLUSIVE)
+def test_too_few_rows_leave_a_check_open(name, audit, reason):
+    listed = entry(audited(audit).checks, name)
+    assert listed.status == "inconclusive"
+    assert reason in listed.reason
+    assert listed.more_rows > 0
+
+
+def test_matches_that_chance_could_explain_rule_out_no_copies():
+    listed = entry(audited("some values").checks, "duplicate_rows")
+    assert (listed.status, listed.more_rows) == ("inconclusive", None)
 
 
 def test_every_check_has_its_cases():
@@ -395,12 +459,14 @@ def test_every_check_has_an_entry_in_the_docs():
 def test_a_forests_gap_alone_is_not_overfitting():
     results = trained(table(2_000), "forest")
     assert results.models[0].train["roc_auc"].value > 0.99
-    assert not alarms(results)
+    assert entry(results.checks, "overfitting").status != "found"
 
 
 def test_strong_features_in_company_are_no_leak():
-    frame = table()
-    frame = frame.assign(x=frame.label + frame.c / 3, y=frame.label + frame.b / 2.8)
+    frame = table(4_000)
+    frame = frame.assign(
+        x=frame.label + frame.c / 3, y=frame.label + frame.c[::-1].to_numpy() / 2.8
+    )
     assert entry(scored(frame, features=["x", "y"]).checks, "target_leakage").status == "passed"
 
 
@@ -439,14 +505,15 @@ def test_a_slice_that_is_only_harder_is_not_blamed_on_the_model():
         with_risk(frame, np.where(frame.region == "w", 0.3, 2) * frame.a), slices="region"
     )
     finding = entry(results.findings, "slice_gap")
-    assert finding.title == "The scores tell the classes apart less well where region is w"
-    assert "may only be harder" in finding.message
+    assert finding.severity == "note"
+    assert finding.title == "ROC AUC is lower where region is w, as the cases are more alike"
 
 
 def test_small_shares_that_differ_do_not_print_alike():
     label = np.resize([1] * 14 + [0] * 986, 20_000)
-    results = scored(pd.DataFrame({"label": label, "score": 0.006}))
-    assert "given about 0.6%, 1.4% were" in entry(results.findings, "miscalibration").message
+    results = scored(pd.DataFrame({"label": label, "score": 0.006, "w": 2}), weight="w")
+    message = entry(results.findings, "miscalibration").message
+    assert message.startswith('1.4% of the cases are "1", and the probabilities expect 0.6%')
 
 
 def test_a_class_that_always_gets_probability_nought_is_miscalibrated():
@@ -455,7 +522,7 @@ def test_a_class_that_always_gets_probability_nought_is_miscalibrated():
     message = entry(
         by_class(frame.assign(p0=first, p1=1 - first, p2=0.0)).findings, "miscalibration"
     ).message
-    assert message.startswith('They expect 0% of the test rows to be "2"')
+    assert f'{(frame.label == 2).sum()} cases are "2", and the probabilities expect 0.' in message
 
 
 def test_a_floor_that_fails_on_other_rows_is_stated_as_it_was_asked():

@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from reportgen.pipeline import measure
+from reportgen.progress import silent
 from reportgen.settings.gather import gather
 from reportgen.store.runs import placed
 from tests.store.nights import audit, found, night
@@ -15,10 +16,14 @@ from tests.store.nights import audit, found, night
 NIGHTLY = {"stale_data", "fewer_rows", "score_shift", "balance_shift", "sudden_drop"}
 
 
+def measured(table, now, **settings):
+    return measure(gather(table, {"target": "label", "scores": "score"} | settings), now, silent)[0]
+
+
 def after(runs, table, new_baseline=False, **settings):
     """The findings of the next night, which joins `runs`."""
     now = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=len(runs))
-    results = measure(gather(table, {"target": "label", "scores": "score"} | settings), now)
+    results = measured(table, now, **settings)
     results = placed(results, f"run {len(runs)}", runs, [], new_baseline, None)
     runs.append(results.history.trend[-1])
     return {key: finding for key, finding in found(results).items() if key in NIGHTLY}
@@ -107,11 +112,22 @@ def test_the_checks_against_a_history_are_listed_last():
     assert reasons[-6:] == ["there is no history"] * 6
 
 
-def test_a_night_of_few_rows_passes_no_test_against_recent_runs(usual):
-    now = datetime(2026, 2, 1, tzinfo=UTC)
-    results = measure(gather(night(9, 24), {"target": "label", "scores": "score"}), now)
-    statuses = {c.id: c.status for c in placed(results, "short", usual, [], False, None).checks}
-    assert {statuses[key] for key in ("score_shift", "balance_shift", "sudden_drop")} == {"not_run"}
+@pytest.mark.parametrize("name", ["score_shift", "balance_shift", "sudden_drop"])
+def test_a_night_of_few_rows_is_open_and_says_what_a_pass_takes(usual, name):
+    results = measured(night(9, 100), datetime(2026, 2, 1, tzinfo=UTC))
+    checks = placed(results, "short", usual, [], False, None).checks
+    check = next(each for each in checks if each.id == name)
+    assert check.status == "inconclusive"
+    assert "; a pass " in check.reason
+    assert check.more_rows > 100
+
+
+def test_large_unchanged_nights_pass():
+    runs = []
+    after(runs, night(0, 60_000))
+    results = measured(night(1, 60_000), datetime(2026, 1, 2, tzinfo=UTC))
+    checks = placed(results, "large", runs, [], False, None).checks
+    assert {check.status for check in checks if check.id in NIGHTLY} == {"passed"}
 
 
 def test_classes_that_take_turns_among_the_commonest_are_no_shift_in_balance():
