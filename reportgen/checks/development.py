@@ -12,7 +12,7 @@ from reportgen.checks.check import (
 )
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.performance import Development
+from reportgen.results.performance import Development, ModelResults
 from reportgen.stats.auc import is_inverted
 from reportgen.stats.intervals import difference, p_of, with_interval
 from reportgen.stats.tolerance import LEVEL, Tolerance
@@ -55,8 +55,7 @@ def performance_drop(results: Results) -> Outcome:
         f"{number(then.value, like=[now])} in {where}."
     )
     evidence = {"roc_auc": now.value, "development": then.value}
-    implied = [each.get("implied_auc", Estimate()).value for each in (before.in_use, model.in_use)]
-    if implied[0] is not None and implied[1] is not None:
+    if implied := implied_aucs(model):
         sizes = [number(each, like=[now]) for each in implied]
         message += f" The probabilities themselves imply {sizes[1]} now and {sizes[0]} then."
         if is_case_mix(change, implied[1] - implied[0]):
@@ -78,6 +77,15 @@ def performance_drop(results: Results) -> Outcome:
         "is real, refit the model: recalibration cannot mend a ranking.",
         evidence,
     )
+
+
+def implied_aucs(model: ModelResults) -> tuple[float, float] | None:
+    """What the probabilities themselves imply, in development and on the test rows."""
+    if model.development is None:
+        return None
+    samples = model.development.in_use, model.in_use
+    then, now = (each.get("implied_auc", Estimate()).value for each in samples)
+    return None if then is None or now is None else (then, now)
 
 
 def is_case_mix(change: Estimate, implied: float | None) -> bool:

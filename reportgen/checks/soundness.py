@@ -17,9 +17,10 @@ from reportgen.checks.check import (
     shown_gap,
     unless_passed,
 )
+from reportgen.checks.development import implied_aucs, is_case_mix
 from reportgen.errors import listed
 from reportgen.results.audit import Results
-from reportgen.results.estimate import Estimates
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.probes import Shift
 from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import difference, largest_variance, reach, with_interval
@@ -260,6 +261,8 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
     exact = with_interval(fitted, (fitted, fitted), 0)
     gap = difference(exact if train[key].low is None else train[key], test)
     weighed = TRAINING_GAP.weigh(gap)
+    if weighed.status == "found" and _is_case_mix(results, gap):
+        return NotRun("the test cases are more alike than the training rows, which lowers any AUC")
     if weighed.status != "found" or TRAINING_GAP.holds(gap.low or 0):
         return unless_passed(
             weighed,
@@ -277,6 +280,13 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
         SIMPLIFY,
         {"train": fitted, "test": test.value},
     )
+
+
+def _is_case_mix(results: Results, lead: Estimate) -> bool:
+    """Whether the mix of cases explains the training rows' lead in AUC."""
+    implied = implied_aucs(results.models[0])
+    fall = difference(with_interval(0, (0, 0), 0), lead)
+    return implied is not None and is_case_mix(fall, implied[1] - implied[0])
 
 
 def _both_sides(results: Results, key: str, train: Estimates) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
-from tests.probes.tables import FEATURES, scored, table, with_risk
+from tests.probes.tables import FEATURES, scored, table, trained, with_risk
 
 
 def risks(rows=12_000, seed=0, spread=1.0):
@@ -151,6 +151,12 @@ def test_a_lower_auc_on_cases_that_are_more_alike_is_a_note():
     _, finding = outcome(results, "performance_drop")
     assert (finding.severity, "more alike" in finding.title) == ("note", True)
     assert alarms(results) <= {"drift"}
+
+
+def test_cases_that_are_more_alike_are_no_overfitting():
+    results = trained(risks(spread=0.4), train=risks(seed=1), folds=3)
+    assert outcome(results, "performance_drop")[1].severity == "note"
+    assert outcome(results, "overfitting")[0].status == "not_run"
 
 
 def test_a_lower_auc_on_the_same_scores_is_the_models():

@@ -87,7 +87,8 @@ def with_truth(world, rng, folds):
         for slicing in results.models[0].slices:
             parts += [] if slicing.banded else _large_slices(rows[slicing.column])
         slope = true_slope(risk, score, weight)
-        ratios = [(weight * part) @ risk / ((weight * part) @ score) for part in parts]
+        # A forest can give a whole slice a probability of 0.
+        ratios = [weight * part @ risk / max(weight * part @ score, 1e-12) for part in parts]
         curve_holds = _curve_error(risk, score, weight) <= min(0.06, risk.mean() / 2)
     return results, slope, curve_holds and all(0.8 <= each <= 1.25 for each in (slope, *ratios))
 

@@ -148,7 +148,7 @@ def learnt_by_heart(rng, shape, events):
 
 @beyond(overfitting="a training AUC 0.101 higher")
 def flattered_by_training(rng, shape, events):
-    earlier = draw(rng, sound(shape, AUC + 0.101), events)
+    earlier = draw(rng, with_auc(shape, AUC + 0.101), events)
     return audit(draw(rng, sound(shape), events), train=earlier)
 
 
