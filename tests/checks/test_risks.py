@@ -154,7 +154,8 @@ def test_a_lower_auc_on_cases_that_are_more_alike_is_a_note():
 
 
 def test_cases_that_are_more_alike_are_no_overfitting():
-    results = trained(risks(spread=0.4), train=risks(seed=1), folds=3)
+    narrower = risks(spread=0.4).eval("a = 0.4 * a")
+    results = trained(narrower, train=risks(seed=1), folds=3)
     assert outcome(results, "performance_drop")[1].severity == "note"
     assert outcome(results, "overfitting")[0].status == "not_run"
 
