@@ -6,25 +6,26 @@ from dataclasses import dataclass
 from reportgen.checks.check import (
     ONE_CLASS,
     Found,
-    Inconclusive,
     NotRun,
     Outcome,
     apart,
     check,
     shown,
+    unless_passed,
 )
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import Calibration
 from reportgen.stats.calibration import ratio_of_negatives
 from reportgen.stats.intervals import Z, reach
-from reportgen.stats.tolerance import LEVEL, Tolerance, Weighed, together
+from reportgen.stats.tolerance import LEVEL, Status, Tolerance, Weighed, together
 from reportgen.wording.numbers import count, counted, number, percent, signed, significant
+from reportgen.wording.prose import upper_first
 
 RATIO = Tolerance(1, 0.8, 1.25, of_counts=True)
 SLOPE = Tolerance(1, 0.8, 1.25)
 CURVE_MATTERS = 0.06
-_NEEDS = f"a pass needs {RATIO.low} to {RATIO.high}"
+NEEDS = f"a pass needs {RATIO.low} to {RATIO.high}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class _Aspect:
     message: str = ""
     """Sentences for when it is found."""
     evidence: tuple[tuple[str, float | None], ...] = ()
+    is_serious: bool = True
+    """A standard error beyond the tolerance, where noise rarely takes a model that is within."""
 
 
 @check("Can the probabilities be taken at face value?", "calibration")
@@ -46,13 +49,19 @@ def miscalibration(results: Results) -> Outcome:
         return NotRun("the model gives no probabilities")
     if max(results.test_shares) == 1:
         return ONE_CLASS
-    curve, is_serious = _curve(results, calibration)
-    coefficients = [*_levels(results, model.in_use), *_slope(results, model.in_use, calibration)]
-    found = [each for each in coefficients if each.weighed.status == "found"]
-    if found or curve.weighed.status == "found":
-        is_serious = is_serious or bool(found)
-        # The curve's error says again what a level or a slope has said.
-        found = found[:1] + [each for each in found[1:] if each is coefficients[-1]] or [curve]
+    curve = _curve(results, calibration)
+    levels, slopes = _levels(results, model.in_use), _slope(results, model.in_use, calibration)
+
+    def worst(status: Status) -> list[_Aspect]:
+        """One level at the most, and the slope. The curve's error would only say them again."""
+        level = [each for each in levels if each.weighed.status == status][:1]
+        return level + [each for each in slopes if each.weighed.status == status]
+
+    if (found := worst("found")) or curve.weighed.status == "found":
+        is_serious = any(
+            each.is_serious and each.weighed.status == "found" for each in (*levels, *slopes, curve)
+        )
+        found = found or [curve]
         state = "cannot be taken at face value" if is_serious else "are somewhat off"
         return Found(
             "warning" if is_serious else "note",
@@ -61,18 +70,25 @@ def miscalibration(results: Results) -> Outcome:
             _advice(results),
             {key: at for each in found for key, at in each.evidence if at is not None},
         )
-    unsettled = [each for each in (*coefficients, curve) if each.weighed.status != "passed"]
-    if not unsettled:
-        return None
-    named = [each for each in unsettled if each is not curve][-2:]
-    reason = f"{' and '.join(each.estimate for each in named)}; {_NEEDS}"
-    times = together(each.weighed for each in unsettled).times
-    return Inconclusive(reason if named else curve.estimate, times)
+    named = " and ".join(each.estimate for each in worst("inconclusive"))
+    reason = f"{named}; {NEEDS}" if named else curve.estimate
+    return unless_passed(
+        together(each.weighed for each in (*levels, *slopes, curve)), in_use(results) + reason
+    )
+
+
+def in_use(results: Results) -> str:
+    """The words that open a clause on restated figures."""
+    return "at the expected prevalence, " if results.prevalence_in_use else ""
 
 
 def rarer_class(results: Results) -> int:
     """Of two, at the prevalence in use. Ratios of observed to expected are judged for it."""
     return int((results.prevalence_in_use or results.test_shares[1]) <= 0.5)
+
+
+def has_wrong_level(results: Results) -> bool:
+    return _levels(results, results.models[0].in_use)[0].weighed.status == "found"
 
 
 def has_wrong_slope(results: Results) -> bool:
@@ -92,7 +108,7 @@ def seen_and_expected(results: Results, estimates: Estimates, position: int, nam
 
 
 def _levels(results: Results, estimates: Estimates) -> list[_Aspect]:
-    """Observed over expected: of the rarer of two classes, or of each of several, worst last."""
+    """Observed over expected: of the rarer of two classes, or of each of several, worst first."""
     classes = results.data.classes
     if results.data.is_binary:
         position = rarer_class(results)
@@ -114,8 +130,7 @@ def _level(results: Results, estimates: Estimates, position: int, name: str, tes
     ratio = estimates["observed_expected"]
     if not position:
         ratio = ratio_of_negatives(ratio, estimates["mean_probability"].value or 0.0)
-    counts = seen_and_expected(results, estimates, position, name)
-    counts = f"At the expected prevalence, {counts}" if results.prevalence_in_use else counts
+    counts = upper_first(in_use(results) + seen_and_expected(results, estimates, position, name))
     if ratio.value is None:
         # The class has rows, so the ratio is undefined only if all its probabilities are 0.
         return _Aspect(Weighed("found"), "", f"{counts}.")
@@ -126,6 +141,7 @@ def _level(results: Results, estimates: Estimates, position: int, name: str, tes
         f"observed/expected{whose} is {size}",
         f"{counts}: a ratio of {size}.",
         (("observed_expected", ratio.value),),
+        RATIO.is_well_beyond(ratio),
     )
 
 
@@ -146,11 +162,12 @@ def _slope(results: Results, estimates: Estimates, calibration: Calibration) -> 
             f"{shown(results, 'calibration_slope', inner)}."
         )
     evidence = (("calibration_slope", slope.value),)
-    return [_Aspect(SLOPE.weigh(slope), f"the slope is {size}", message, evidence)]
+    is_serious = SLOPE.is_well_beyond(slope)
+    return [_Aspect(SLOPE.weigh(slope), f"the slope is {size}", message, evidence, is_serious)]
 
 
-def _curve(results: Results, calibration: Calibration) -> tuple[_Aspect, bool]:
-    """By the bins' mean error, less what their size alone would give; and whether it is large."""
+def _curve(results: Results, calibration: Calibration) -> _Aspect:
+    """By the bins' mean error, less what their size alone would give."""
     estimates, bins = results.models[0].in_use, calibration.bins
     matters = CURVE_MATTERS
     if results.data.is_binary:
@@ -168,15 +185,15 @@ def _curve(results: Results, calibration: Calibration) -> tuple[_Aspect, bool]:
     worst = max(bins, key=lambda each: abs(each.predicted - (each.observed.value or 0)))
     given, seen = apart(worst.predicted, worst.observed.value or 0.0)
     outcome = f'"{results.data.classes[1].name}"' if results.data.is_binary else "right"
-    aspect = _Aspect(
+    return _Aspect(
         weighed,
         f"the binned error is {shown(results, 'ece', estimates['ece'])}; a pass needs "
         f"{significant(matters, 2)} or less",
         f"They are off by {significant(100 * calibration.error, 2)} percentage points on average. "
         f"Of the cases given about {given}, {seen} were {outcome}.",
         (("error", calibration.error), ("p", calibration.p_value)),
+        error - noise / math.sqrt(len(bins)) >= matters,
     )
-    return aspect, is_real and error - noise / math.sqrt(len(bins)) >= matters
 
 
 def _only_in_the_sample(results: Results) -> list[str]:
@@ -201,12 +218,14 @@ def _advice(results: Results) -> str:
         return f"Recalibrate on fresh rows {fallback}"
     before, after = (each["ici"] for each in (model.in_use, remedy.in_use))
     helps = (remedy.in_use["brier"].value or 0) < (model.in_use["brier"].value or 0)
-    if before.value is None or after.value is None or after.value > before.value / 2 or not helps:
+    # Noise alone leaves some error, which is no fault of the remedy.
+    share_left = 1 if after.low == 0 else 0.5
+    if not (helps and before.value and (after.value or math.inf) < share_left * before.value):
         return (
-            "A logistic recalibration was tried, and does not mend it. Refit the model, or "
+            "A logistic recalibration was tried, and did not clearly mend it. Refit the model, or "
             f"recalibrate it by a curve, {fallback}"
         )
-    then, now = (significant(100 * each, 2) for each in (before.value, after.value))
+    then, now = (significant(100 * (each.value or 0), 2) for each in (before, after))
     return (
         f"Recalibrate: new log odds = {remedy.intercept:.3f} + {remedy.slope:.3f} × old log odds. "
         f"On rows that did not fit it, that cuts the mean error from {then} to {now} points."

@@ -12,7 +12,7 @@ from reportgen.checks.check import (
 )
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.performance import Development
+from reportgen.results.performance import Development, ModelResults
 from reportgen.stats.auc import is_inverted
 from reportgen.stats.intervals import difference, p_of, with_interval
 from reportgen.stats.tolerance import LEVEL, Tolerance
@@ -55,18 +55,18 @@ def performance_drop(results: Results) -> Outcome:
         f"{number(then.value, like=[now])} in {where}."
     )
     evidence = {"roc_auc": now.value, "development": then.value}
-    implied = [each.get("implied_auc", Estimate()).value for each in (before.in_use, model.in_use)]
-    if implied[0] is not None and implied[1] is not None:
+    if implied := implied_aucs(model):
         sizes = [number(each, like=[now]) for each in implied]
         message += f" The probabilities themselves imply {sizes[1]} now and {sizes[0]} then."
         if is_case_mix(change, implied[1] - implied[0]):
             return Found(
                 "note",
                 "ROC AUC is lower than in development, as the cases are more alike",
-                f"{message} So the fall is what a sound model would show on these cases.",
+                f"{message} {by_case_mix(change, implied[1] - implied[0])}",
                 "Check that the narrower mix of cases is real, and that no input has gone flat.",
                 evidence,
             )
+        message += " So the mix of cases does not account for the fall."
     if not before.cross_validated:
         message += " If the model was fitted on those rows, part of the fall is overfitting."
     return Found(
@@ -79,6 +79,15 @@ def performance_drop(results: Results) -> Outcome:
     )
 
 
+def implied_aucs(model: ModelResults) -> tuple[float, float] | None:
+    """What the probabilities themselves imply, in development and on the test rows."""
+    if model.development is None:
+        return None
+    samples = model.development.in_use, model.in_use
+    then, now = (each.get("implied_auc", Estimate()).value for each in samples)
+    return None if then is None or now is None else (then, now)
+
+
 def is_case_mix(change: Estimate, implied: float | None) -> bool:
     """Whether the change in AUC that the probabilities imply explains a fall in the real one."""
     value, low, high = (end or 0.0 for end in (change.value, change.low, change.high))
@@ -86,6 +95,17 @@ def is_case_mix(change: Estimate, implied: float | None) -> bool:
         return False
     rest = with_interval(value - implied, (low - implied, high - implied), 0)
     return value - implied > AUC_FALL.low / 2 or p_of(rest) / 2 >= LEVEL
+
+
+def by_case_mix(change: Estimate, implied: float) -> str:
+    """The sentence for a fall that `is_case_mix`."""
+    rest = implied - (change.value or 0.0)
+    if rest < -AUC_FALL.low / 2:
+        return "So a sound model would lose about as much on these cases, or more."
+    return (
+        f"So a sound model would lose {number(-implied)} on these cases, and the other "
+        f"{number(rest)} could be noise."
+    )
 
 
 def _is_recalled(before: Development) -> bool:
