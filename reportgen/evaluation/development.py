@@ -10,7 +10,7 @@ from reportgen.predictions import Codes, ModelOutput, Predictions
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import Development
 from reportgen.stats.intervals import reach, with_interval
-from reportgen.stats.measure import measure
+from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS, ROUTINE
 from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
@@ -71,13 +71,14 @@ def _means(
         for sample, fold in zip(samples, folds, strict=True)
     ]
     means = {}
-    for metric in metrics:
-        held = [each[metric.key] for each in per_fold if each[metric.key].value is not None]
+    for key in per_fold[0] if per_fold else ():
+        held = [each[key] for each in per_fold if each[key].value is not None]
         if held:
             mean = np.average(
                 [each.value or 0.0 for each in held], weights=[f.n or 1 for f in held]
             )
-            _, below, above = reach(pooled[metric.key])
-            ends = max(metric.bounds[0], mean - below), min(metric.bounds[1], mean + above)
-            means[metric.key] = with_interval(float(mean), ends, pooled[metric.key].n or 0)
+            _, below, above = reach(pooled[key])
+            least, most = declaration(key).bounds
+            ends = max(least, mean - below), min(most, mean + above)
+            means[key] = with_interval(float(mean), ends, pooled[key].n or 0)
     return means

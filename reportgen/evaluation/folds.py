@@ -15,7 +15,7 @@ from reportgen.results.performance import CrossValidation, Fold, OperatingPoint,
 from reportgen.stats import curves
 from reportgen.stats.intervals import Z, over_folds, reach, undefined, with_interval
 from reportgen.stats.measure import declaration, measure
-from reportgen.stats.metrics import ROUTINE
+from reportgen.stats.metrics import ROUTINE, Metric
 from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
 
@@ -37,7 +37,10 @@ def _inflation(folds: int) -> float:
 
 
 def cross_validate(
-    held_out: tuple[FoldPredictions, ...], point: OperatingPoint | None, plan: Plan
+    held_out: tuple[FoldPredictions, ...],
+    point: OperatingPoint | None,
+    plan: Plan,
+    metrics: Sequence[Metric] = _OF_FOLDS,
 ) -> CrossValidation | None:
     if not held_out:
         return None
@@ -50,7 +53,7 @@ def cross_validate(
     for fold, decided in zip(held_out, decisions, strict=True):
         sample = plan.sample.take(fold.predictions.rows)
         tallied = tally_predictions(sample, fold.predictions, decided, threshold)
-        estimates.append(measure(tallied, PER_FOLD).overall)
+        estimates.append(measure(tallied, [m for m in metrics if m in PER_FOLD]).overall)
         one_class.append(np.count_nonzero(sample.shares) < 2)
         class_sizes += np.divide(sample.effective_rows, len(repeats))
         drawn = fold.repeat == 1 and fold.fold <= MOST_CURVES and not one_class[-1]
@@ -91,7 +94,7 @@ def cross_validate(
                 folds=len(used),
                 by_chance=_by_chance(pooled(key), counted) if key in _WATCHED else None,
             )
-    whole = _unbiased(repeats, plan)
+    whole = _unbiased(repeats, plan, metrics)
     return CrossValidation(
         mean=mean | whole, spread=spread, folds=tuple(folds), pooled=tuple(whole)
     )
@@ -120,11 +123,13 @@ def out_of_fold(folds: Sequence[FoldPredictions], plan: Plan) -> tuple[Sample, P
     return sample, predictions
 
 
-def _unbiased(repeats: list[list[FoldPredictions]], plan: Plan) -> Estimates:
+def _unbiased(
+    repeats: list[list[FoldPredictions]], plan: Plan, wanted: Sequence[Metric]
+) -> Estimates:
     """The metrics that a small fold biases, from all folds at once, averaged over the repeats."""
-    if repeats[0][0].predictions.scores is None:
+    metrics = [m for m in wanted if m.biased and (plan.random_folds or m in _ALWAYS_POOLED)]
+    if not metrics or repeats[0][0].predictions.scores is None:
         return {}
-    metrics = [m for m in _OF_FOLDS if m.biased] if plan.random_folds else _ALWAYS_POOLED
     measured = [
         measure(tally_predictions(*out_of_fold(folds, plan), None, seed=plan.seed), metrics).overall
         for folds in repeats

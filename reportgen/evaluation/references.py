@@ -1,5 +1,7 @@
 """What to hold a model's metrics against: no skill at all, and another balance of classes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportgen.predictions import NO_ANSWER, Floats
@@ -9,7 +11,7 @@ from reportgen.stats.influence import statistic_of
 from reportgen.stats.intervals import undefined, with_interval
 from reportgen.stats.label_methods import resampled
 from reportgen.stats.measure import declaration, measure
-from reportgen.stats.metrics import METRICS
+from reportgen.stats.metrics import METRICS, Metric
 from reportgen.stats.tallied import Tallied
 from reportgen.stats.tally import Sample
 
@@ -30,7 +32,10 @@ def no_skill(tallied: Tallied, estimates: Estimates) -> dict[str, float]:
 
 
 def at_prevalence(
-    tallied: Tallied, reweighted: Tallied | None, prevalence: float | None
+    tallied: Tallied,
+    reweighted: Tallied | None,
+    prevalence: float | None,
+    metrics: Sequence[Metric] = RESTATED,
 ) -> Estimates | None:
     """The metrics that follow if each class's scores hold and the balance changes.
 
@@ -51,12 +56,12 @@ def at_prevalence(
     reason = "the rows or the predictions hold only one class"
     estimates = {
         metric.key: resampled(tallied.confusion, rebalanced(statistic), reason, tallied.seed)
-        for metric in RESTATED
+        for metric in metrics
         if tallied.confusion and (statistic := statistic_of(metric.key, tallied))
     }
     if reweighted is None:
         return estimates
-    of_scores = measure(reweighted, [m for m in RESTATED if m.needs != "labels"]).overall
+    of_scores = measure(reweighted, [m for m in metrics if m.needs != "labels"]).overall
     if not tallied.sample.shares.all():
         return estimates | dict.fromkeys(of_scores, undefined(reason, tallied.sample.rows))
     if "observed_rate" in of_scores:

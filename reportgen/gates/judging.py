@@ -58,7 +58,8 @@ def _closeness(gate: Condition, figure: Estimate, results: Results) -> dict[str,
         return {}
     # The baseline's rows cannot be added to.
     times = None if gate.change else times_to_clear(figure, gate.limit)
-    return {"is_close": True, "more_rows": more_rows(times, results.split.test.rows)}
+    rows = figure.n if gate.at.sample == "cv" else None
+    return {"is_close": True, "more_rows": more_rows(times, rows or results.split.test.rows)}
 
 
 def _seeks_harm(gate: Condition) -> bool:

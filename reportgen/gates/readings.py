@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.evaluation.decisions import decide
 from reportgen.evaluation.evaluate import Evaluation
 from reportgen.evaluation.folds import cross_validate
+from reportgen.evaluation.references import at_prevalence
 from reportgen.evaluation.slices import parity, rows_by_slice
 from reportgen.gates.planning import Scope
 from reportgen.predictions import Codes
@@ -60,6 +61,9 @@ def _read(
         decided = None if decisions is None else decisions[places]
         plan = evaluation.plan
         rows = sample.at_prevalence(plan.prevalence if at.at_prevalence else None).take(places)
+        if at.at_prevalence and scope.cut is None:
+            counted = tally_predictions(sample, answers, decided, threshold, plan.seed)
+            return _pick(at_prevalence(counted, None, plan.prevalence, [metric]) or {}, at.metric)
         if at.at_prevalence and not sample.shares.all():
             return undefined("the rows hold only one class", rows.rows)
         tallied = tally_predictions(rows, answers, decided, threshold, plan.seed)
@@ -70,7 +74,7 @@ def _read(
     if at.metric == CRITICAL:
         return
     if at.sample == "cv" and at not in held:
-        folds = cross_validate(evaluation.folds, point, evaluation.plan)
+        folds = cross_validate(evaluation.folds, point, evaluation.plan, [declaration(at.metric)])
         yield Reading(at=at, estimate=_pick(folds.mean if folds else {}, at.metric))
     elif scope.cut is None and not scope.places:
         yield Reading(at=at, estimate=held.get(at) or measured(everything))

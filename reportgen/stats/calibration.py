@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.predictions import Floats
+from reportgen.predictions import Codes, Floats
 from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Calibration, ReliabilityBin
 from reportgen.stats.intervals import (
@@ -117,13 +117,16 @@ def is_clipped(probability: Floats) -> Mask:
     return (probability < LOGIT_CLIP) | (probability > 1 - LOGIT_CLIP)
 
 
-def reliability(table: ScoreTable) -> Calibration:
-    """Observed against predicted shares, in up to ten bins of equal weight."""
-    weight = table.weight.sum(axis=0)
-    running = np.cumsum(weight)
+def bin_cuts(table: ScoreTable) -> Codes:
+    """The steps that start up to ten bins of equal weight, but for the first."""
     count = int(np.clip(table.rows // 20, 2, 10))
-    cuts = np.unique(steps_reaching(running, np.arange(1, count) / count) + 1)
-    cuts = cuts[cuts < len(weight)]
+    cuts = np.unique(steps_reaching(table.flagged.sum(axis=0), np.arange(1, count) / count) + 1)
+    return cuts[cuts < len(table.scores)]
+
+
+def reliability(table: ScoreTable) -> Calibration:
+    """Observed against predicted shares, bin by bin."""
+    weight, cuts = table.weight.sum(axis=0), bin_cuts(table)
     bands = table.banded(cuts)
     positive, band = np.divmod(np.arange(len(bands.rows)), len(cuts) + 1)
     starts = np.append(0, cuts)
@@ -138,7 +141,7 @@ def reliability(table: ScoreTable) -> Calibration:
             for mean, (share, size), n in zip(predicted, shares, rows, strict=True)
         )[::-1],
         clipped_rows=round(table.tally.rows.reshape(2, -1)[:, is_clipped(table.scores)].sum()),
-        error=float(band_weight @ np.abs(observed - predicted) / running[-1]),
+        error=float(band_weight @ np.abs(observed - predicted) / band_weight.sum()),
         p_value=_p_calibrated(observed, predicted, sizes, bands),
     )
 

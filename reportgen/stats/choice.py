@@ -132,6 +132,8 @@ def assign_parts(
     alike = np.add.reduceat(tally.rows[order], np.flatnonzero(np.append(True, differs)))
     part_ends = np.cumsum(rng.multinomial(alike.astype(np.int64), np.full(PARTS, 1 / PARTS)))
     row_ends = np.cumsum(tally.rows[order].astype(np.int64))
-    ends = np.union1d(row_ends, part_ends[part_ends > 0])
+    # Both are sorted already, which a stable sort exploits and `union1d` does not.
+    ends = np.sort(np.concatenate([row_ends, part_ends]), kind="stable")
     counts = np.diff(ends, prepend=0).astype(float)
+    ends, counts = ends[counts > 0], counts[counts > 0]
     return order[np.searchsorted(row_ends, ends)], counts, np.searchsorted(part_ends, ends) % PARTS

@@ -17,8 +17,7 @@ from reportgen.stats.label_methods import (
     Proportion,
     class_mean,
 )
-from reportgen.stats.measure import declaration
-from reportgen.stats.resampling import add_slopes
+from reportgen.stats.measure import class_mean_influences, declaration
 from reportgen.stats.score_methods import OfTable
 from reportgen.stats.tallied import Tallied
 
@@ -71,11 +70,4 @@ def of_scores(keys: Collection[str], tallied: Tallied) -> dict[str, Floats]:
         return found | {
             k: m.influence(tallied, table)[table.cell_of_row] for k, m in ranked.items()
         }
-    shares = tallied.sample.shares
-    present = np.flatnonzero(shares) if ranked else np.empty(0, int)
-    for index in present.tolist():
-        own = of_scores(ranked, tallied.against_rest(index))
-        for key in ranked:
-            weight = 1 / len(present) if key == declaration(key).key else shares[index]
-            found[key] = add_slopes(found.get(key, 0.0), weight * own[key])
-    return found
+    return found | (class_mean_influences(ranked, tallied) if ranked else {})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def measure(
         against_rest = tallied.against_rest(index)
         classes.append(_apply(against_rest, of_class))
         for mean in means.values():
-            mean.add(index, against_rest, classes[-1][mean.metric.key])
+            mean.add(index, against_rest, classes[-1][mean.metric.key], tallied.seed is not None)
 
     overall: Estimates = {}
     for metric in wanted:
@@ -58,6 +58,21 @@ def measure(
                     tallied.confusion, per_class_figure, by_size, tallied.seed
                 )
     return Measured(overall, tuple(classes) if per_class else ())
+
+
+def class_mean_influences(keys: Iterable[str], tallied: Tallied) -> dict[str, Floats]:
+    """How far each row moves these means over classes, all of which are defined."""
+    means = {
+        key: _ClassMean(tallied.sample, declaration(key), key != declaration(key).key)
+        for key in keys
+    }
+    metrics = {mean.metric.key: mean.metric for mean in means.values()}.values()
+    for index in range(tallied.sample.classes):
+        against_rest = replace(tallied, seed=None, confusion=None).against_rest(index)
+        estimates = _apply(against_rest, metrics)
+        for mean in means.values():
+            mean.add(index, against_rest, estimates[mean.metric.key], with_influence=True)
+    return {key: mean.whole_influence() for key, mean in means.items()}
 
 
 def averaged_keys(metric: Metric) -> Iterator[tuple[str, bool]]:
@@ -93,14 +108,22 @@ class _ClassMean:
         shares = self.sample.shares
         return shares if self.by_size else (shares > 0) / np.count_nonzero(shares)
 
-    def add(self, index: int, tallied: Tallied, estimate: Estimate) -> None:
+    def add(self, index: int, tallied: Tallied, estimate: Estimate, with_influence: bool) -> None:
         weight, method, table = self.weights[index], self.metric.method, tallied.table
         if weight == 0:
             return
         self.figures[index] = estimate
-        if estimate.low is not None and table is not None and isinstance(method, OfTable):
+        if with_influence and estimate.value is not None and table and isinstance(method, OfTable):
             own = weight * method.influence(tallied, table)[table.cell_of_row]
             self.influence = add_slopes(self.influence, own)
+
+    def whole_influence(self) -> Floats:
+        """A row also moves the classes' weights, if those are their sizes."""
+        if not self.by_size:
+            return np.asarray(self.influence)
+        values, total = self._spread_out("value"), self.sample.by_class.weight.sum()
+        by_class = add_slopes(-float(self.weights @ values), values) / total
+        return add_slopes(self.influence, by_class[self.sample.y_true])
 
     def result(self) -> Estimate:
         rows, method = self.sample.rows, self.metric.method
@@ -112,13 +135,7 @@ class _ClassMean:
         value = min(float(self.weights @ values), self.metric.bounds[1])
         if isinstance(self.influence, float) or not isinstance(method, OfTable):
             return with_interval(value, None, rows)
-        influence = self.influence
-        if self.by_size:
-            total = self.sample.by_class.weight.sum()
-            influence = add_slopes(
-                influence, add_slopes(-value, values)[self.sample.y_true] / total
-            )
-        interval = normal(value, self.sample.tally.variance(influence), method.scale)
+        interval = normal(value, self.sample.tally.variance(self.whole_influence()), method.scale)
         ends = float(self.weights @ lows), min(float(self.weights @ highs), self.metric.bounds[1])
         if interval is None:
             return with_interval(value, ends, rows)

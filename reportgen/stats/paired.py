@@ -12,12 +12,23 @@ from reportgen.predictions import Codes, Floats
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import Pairing
 from reportgen.stats import auc, influence
-from reportgen.stats.intervals import Z, difference, normal, p_of, undefined, with_interval
+from reportgen.stats.intervals import (
+    Z,
+    difference,
+    normal,
+    p_of,
+    scarcity,
+    undefined,
+    with_interval,
+)
 from reportgen.stats.measure import declaration
 from reportgen.stats.resampling import add_slopes
-from reportgen.stats.score_methods import Area, Gini, MeanLoss, OfRanking
+from reportgen.stats.risk_methods import ObservedRate, OfProbabilities
+from reportgen.stats.score_methods import Area, CalibrationCoefficient, Gini, MeanLoss, OfRanking
 from reportgen.stats.tallied import Tallied
 from reportgen.stats.tally import Sample, Tally
+
+_NEARLY_MEANS = (Area, Gini, MeanLoss, OfProbabilities, CalibrationCoefficient)
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ def _of_decisions(keys: list[str], first: Side, second: Side) -> Iterator[tuple[
     sample = first.tallied.sample
     shape = (sample.classes + 1,) * 3
     triples = np.ravel_multi_index(
-        (sample.y_true, first.decisions + 1, second.decisions + 1), shape
+        (sample.y_true, first.decisions + np.intp(1), second.decisions + np.intp(1)), shape
     )
     held, cell = np.unique(triples, return_inverse=True)
     actual, *called = np.unravel_index(held, shape)
@@ -87,9 +98,11 @@ def _of_scores(keys: list[str], first: Side, second: Side) -> Iterator[tuple[str
         method = declaration(key).method
         one, two = first.score_influences.get(key), second.score_influences.get(key)
         is_same = one is not None and two is not None and np.array_equal(one, two)
-        if ranks_alike and (is_same or isinstance(method, Area | Gini | OfRanking)):
+        is_same = is_same and first.estimates[key] == second.estimates[key]
+        follows = is_same or isinstance(method, Area | Gini | OfRanking)
+        if (ranks_alike and follows) or isinstance(method, ObservedRate):
             yield key, Difference(with_interval(0.0, (0.0, 0.0), sample.rows), "identical", 1.0)
-        elif one is not None and two is not None and isinstance(method, Area | Gini | MeanLoss):
+        elif one is not None and two is not None and isinstance(method, _NEARLY_MEANS):
             yield key, _of_means(key, first, second, add_slopes(one, -two))
         else:
             yield key, _correlated(key, first, second, sample.tally, one, two)
@@ -115,6 +128,12 @@ def _of_means(key: str, first: Side, second: Side, moves: Floats) -> Difference:
     interval = normal(gap, variance) if variance > 1e-24 else None
     if interval is None or (sample.is_binary and not auc.shows_its_variance(sample.effective_rows)):
         return Difference(unpaired, "unpaired", p_of(unpaired))
+    # A row's part in an AUC is bounded, so only a scarce class can hide a long tail there.
+    share, by_class = 1.0, sample.by_class
+    if isinstance(declaration(key).method, Area | Gini):
+        share = scarcity(*(by[by_class.rows > 0] for by in (by_class.weight, by_class.squares)))
+    if share:
+        interval = tuple(interval + share * sample.tally.farthest(moves))
     p = p_of(with_interval(gap, interval, 0))
     return Difference(_within_bounds(key, gap, interval, sample), "paired", p)
 

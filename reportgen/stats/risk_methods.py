@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.predictions import Floats
 from reportgen.results.estimate import Estimate
-from reportgen.stats.calibration import ratio_of_negatives
+from reportgen.stats.calibration import bin_cuts, ratio_of_negatives
 from reportgen.stats.intervals import Z, normal, reach, undefined, with_interval
 from reportgen.stats.label_methods import WILSON, proportion
 from reportgen.stats.score_methods import ObservedOverExpected
@@ -27,11 +27,9 @@ class ObservedRate:
         if tallied.table is None:
             return None
         both = np.array([True, True])
-        return proportion(tallied.sample.by_class, _CLASSES, both, "it has no rows", tallied.seed)
-
-    def of_rows(self, tallied: Tallied) -> Floats:
-        sample = tallied.sample
-        return np.asarray((sample.y_true - sample.shares[1]) / sample.by_class.weight.sum())
+        # A prevalence that was given is no estimate.
+        seed = None if tallied.sample.fixed_shares else tallied.seed
+        return proportion(tallied.sample.by_class, _CLASSES, both, "it has no rows", seed)
 
 
 class OfProbabilities:
@@ -52,7 +50,10 @@ class OfProbabilities:
         if tallied.seed is None:
             return with_interval(value, None, table.rows)
         interval = normal(value, table.tally.variance(influence), "logit")
-        return with_interval(value, interval or (value, value), table.rows)
+        if interval is None:
+            return with_interval(value, (value, value), table.rows)
+        low, high = np.clip(interval + table.tally.farthest(influence), 0, 1)
+        return with_interval(value, (low, high), table.rows)
 
     def of_rows(self, tallied: Tallied) -> Floats:
         assert tallied.table
@@ -147,10 +148,13 @@ def rarer_ratio(tallied: Tallied, of_negatives: bool) -> Estimate:
 def _noise_in_bins(tallied: Tallied, table: ScoreTable) -> float:
     """The 95% point of the bins' mean distance from their true shares, each being half-normal."""
     bins = tallied.reliability.bins if tallied.reliability else ()
-    errors = np.array([sum(reach(each.observed)[1:]) * (each.observed.n or 0) for each in bins])
-    errors /= 2 * Z * table.rows
+    weight = np.add.reduceat(table.weight, np.append(0, bin_cuts(table)), axis=1).sum(axis=0)
+    errors = np.array([sum(reach(each.observed)[1:]) for each in bins[::-1]]) / (2 * Z)
+    errors *= weight / weight.sum()
     spread = math.sqrt((1 - 2 / math.pi) * errors @ errors)
     # An entity with rows in several bins moves them together.
-    residuals = (table.positive - table.totals[1] / table.totals.sum()) / table.totals.sum()
-    together = Z * math.sqrt(table.tally.variance(residuals)) if table.tally.members else 0.0
+    together = 0.0
+    if table.tally.members:
+        residuals = (table.positive - table.totals[1] / weight.sum()) / weight.sum()
+        together = Z * math.sqrt(table.tally.variance(residuals))
     return max(math.sqrt(2 / math.pi) * errors.sum() + 1.645 * spread, together)

@@ -9,7 +9,7 @@ from reportgen.predictions import Floats
 from reportgen.results.estimate import Curve
 from reportgen.stats.calibration import LogisticFit, coarsened, expit, fit_logistic, log_odds
 from reportgen.stats.intervals import Z
-from reportgen.stats.resampling import RESAMPLES
+from reportgen.stats.resampling import RESAMPLES, unit_weight
 from reportgen.stats.score_table import ScoreTable, steps_reaching
 
 _KNOTS = (
@@ -63,6 +63,11 @@ class SmoothCurve:
             terms = _terms(log_odds(table.scores), self.knots)
             residuals = np.array([[0], [1]]) - self.fit.fitted
             spread = (table.tally.squares.reshape(2, -1) * residuals**2).sum(axis=0)
+            # The curve bends towards a scarce class's rows, so their residuals are too small.
+            chances = np.stack([1 - self.fit.fitted, self.fit.fitted])
+            unit = unit_weight(table.totals, table.class_squares)
+            expected = unit @ (chances * residuals**2) * table.weight.sum(axis=0)
+            spread += table.scarcity * np.maximum(expected - spread, 0)
             covariance = covariance @ (terms * spread) @ terms.T @ covariance
             covariance *= table.tally.design_effect(residuals.ravel() / table.totals.sum())
         values, vectors = np.linalg.eigh(covariance)

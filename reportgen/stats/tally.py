@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.predictions import Codes, Floats
-from reportgen.stats.intervals import Z, t_quantile
+from reportgen.stats.intervals import Z, scarcity, t_quantile
+from reportgen.stats.resampling import unit_weight
 
 Mask = NDArray[np.bool_]
 
@@ -95,13 +96,24 @@ class Tally:
         everything = self.rows > 0
         return self._kish(everything) / self.effective_size(everything)
 
+    def farthest(self, influence: Floats) -> Floats:
+        """How far down and up one more row like the sample's most extreme would move a metric.
+
+        A sample that misses a long tail shows too little variance as well, so some intervals
+        allow for this.
+        """
+        moves = self._centred(influence) * unit_weight(self.weight, self.squares)
+        moves[self.rows == 0] = 0
+        effect = 1.0 if self.members is None else self.design_effect(influence)
+        return effect * np.array([moves.min(initial=0), moves.max(initial=0)])
+
     def effective_size(self, among: Mask) -> float:
         """Kish's effective size of some cells: of their entities, if there are entities."""
         if self.members is None:
             return self._kish(among)
         entity, cell, weight, _ = self.members
         totals = np.bincount(entity, weight * among[cell])
-        return float(totals.sum() ** 2 / (totals @ totals))
+        return min(float(totals.sum() ** 2 / (totals @ totals)), self._kish(among))
 
     def share(self, hits: Mask, among: Mask) -> tuple[float, float]:
         """The weighted share of `hits` in `among`, and the sample size that it is worth."""
@@ -116,8 +128,15 @@ class Tally:
     def _centred(self, influence: Floats) -> Floats:
         if self.stratum is None:
             return influence
-        totals, weight = (np.bincount(self.stratum, self.weight * by) for by in (influence, 1))
-        return influence - (totals / weight)[self.stratum]
+        weight, squares = self._strata
+        means = np.bincount(self.stratum, self.weight * influence) / weight
+        # A scarce class cannot show how its rows vary, so its share then counts as uncertain.
+        return np.asarray(influence - ((1 - scarcity(weight, squares)) * means)[self.stratum])
+
+    @cached_property
+    def _strata(self) -> list[Floats]:
+        assert self.stratum is not None
+        return [np.bincount(self.stratum, by).astype(float) for by in (self.weight, self.squares)]
 
     def _kish(self, among: Mask) -> float:
         return float(self.weight[among].sum() ** 2 / self.squares[among].sum())

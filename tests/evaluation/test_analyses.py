@@ -160,13 +160,19 @@ def test_another_prevalence_equals_reweighting_the_classes(scored):
     restated = first(scored, scores="score", prevalence=0.02).at_prevalence
     label, flags = scored.label, scored.score >= 0.5
     weights = {"sample_weight": np.where(label, 0.02 / label.mean(), 0.98 / (1 - label.mean()))}
-    assert [figure.value for figure in restated.values()] == pytest.approx(
-        [
-            sk.accuracy_score(label, flags, **weights),
-            sk.precision_score(label, flags, **weights),
-            sk.precision_score(label, flags, pos_label=0, **weights),
-        ]
-    )
+    mean = np.average(scored.score, weights=weights["sample_weight"])
+    expected = {
+        "accuracy": sk.accuracy_score(label, flags, **weights),
+        "precision": sk.precision_score(label, flags, **weights),
+        "npv": sk.precision_score(label, flags, pos_label=0, **weights),
+        "f1": sk.f1_score(label, flags, **weights),
+        "mcc": sk.matthews_corrcoef(label, flags, **weights),
+        "average_precision": sk.average_precision_score(label, scored.score, **weights),
+        "brier": sk.brier_score_loss(label, scored.score, **weights),
+        "mean_probability": mean,
+        "observed_expected": 0.02 / mean,
+    }
+    assert {key: restated[key].value for key in expected} == pytest.approx(expected)
 
 
 def test_no_skill_is_what_the_class_shares_alone_would_score(scored):

@@ -173,9 +173,10 @@ def test_two_cases_do_not_settle_which_model_ranks_better():
     assert results.models[1].comparison.conclusion == "indistinguishable"
 
 
-@pytest.mark.parametrize(("caught", "useful"), [(1, None), (50, (0.11, 0.9))])
+@pytest.mark.parametrize(("caught", "useful"), [(1, None), (50, (0.12, 0.88))])
 def test_one_lucky_case_does_not_make_a_model_worth_acting_on(caught, useful):
-    # All but the caught cases score 0.105, and one in ten of those is positive.
+    # All but the caught cases score 0.105, and one in ten of those is positive. At 0.11 and
+    # at 0.89 the gain is under 2.58 standard errors of rows whose risk is the threshold.
     results = audit([1] * (caught + 500) + [0] * 4_500, [0.905] * caught + [0.105] * 5_000)
     assert results.models[0].decision_curve.useful == useful
 
@@ -187,4 +188,4 @@ def test_folds_of_few_cases_are_no_surer_than_their_rows():
     accuracy = results.models[0].cv.mean["accuracy"]
     wilson = binomtest(19, 24).proportion_ci(method="wilson")
     assert (accuracy.low, accuracy.high) == pytest.approx(wilson)
-    assert "class_imbalance" in [finding.id for finding in results.findings]
+    assert results.is_risk_model

@@ -29,6 +29,11 @@ def audit(frame, **settings):
     return reportgen.audit(frame, target="label", scores="score", **settings)
 
 
+def compared(frame, **settings):
+    frame = frame.assign(other=np.abs(frame.score - 0.2) ** 0.5)
+    return reportgen.audit(frame, target="label", scores=["score", "other"], **settings)
+
+
 def assert_same(first, second, without=()):
     one, two = (r.metrics[~r.metrics.metric.isin(without)] for r in (first, second))
     pd.testing.assert_frame_equal(one, two, rtol=1e-6, atol=1e-9)
@@ -39,6 +44,7 @@ def assert_same(first, second, without=()):
     "settings",
     [
         {"slices": "part"},
+        {"slices": "part", "prevalence": 0.05, "weight": "w", "group": "who"},
         {"weight": "w", "choose_threshold": "f1"},
         {"group": "who", "choose_threshold": "youden"},
     ],
@@ -46,24 +52,36 @@ def assert_same(first, second, without=()):
 )
 def test_row_order_changes_no_figure(seed, settings):
     rows = table(seed)
-    assert_same(audit(rows, **settings), audit(rows.sample(frac=1, random_state=1), **settings))
+    shuffled = rows.sample(frac=1, random_state=1)
+    assert_same(compared(rows, **settings), compared(shuffled, **settings))
 
 
 @seeds
 @pytest.mark.parametrize(
-    "settings", [{"slices": "part"}, {"choose_threshold": "recall>=0.8"}], ids=str
+    "settings",
+    [
+        {"slices": "part"},
+        {"choose_threshold": "recall>=0.8"},
+        {"slices": "part", "prevalence": 0.05},
+    ],
+    ids=str,
 )
 def test_counted_rows_equal_the_expanded_table(seed, settings):
     rows = table(seed, 2000)[["label", "score", "part"]]
     counted = rows.value_counts().reset_index()
-    assert_same(audit(counted, count="count", **settings), audit(rows, **settings))
+    assert_same(compared(counted, count="count", **settings), compared(rows, **settings))
 
 
 @seeds
-def test_the_scale_of_the_weights_changes_no_rate_or_interval(seed):
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+def test_the_scale_of_the_weights_changes_no_rate_or_interval(seed, prevalence):
     rows = table(seed)
-    scaled = audit(rows.assign(w=rows.w * 100), weight="w", slices="part")
-    assert_same(audit(rows, weight="w", slices="part"), scaled, without=("tp", "fp", "tn", "fn"))
+    one, two = (
+        compared(rows.assign(w=rows.w * scale), weight="w", slices="part", prevalence=prevalence)
+        for scale in (1e-6, 1e6)
+    )
+    counts = [cell + end for cell in ("tp", "fp", "tn", "fn") for end in ("", "_difference")]
+    assert_same(one, two, without=counts)
 
 
 @seeds
@@ -88,8 +106,12 @@ def test_every_interval_holds_its_estimate_and_has_width(seed):
     rows = table(seed, [3, 8, 24, 120][seed % 4])
     settings = [{}, {"weight": "w"}, {"group": "who"}][seed % 3]
     metrics = audit(rows, slices="part", prevalence=0.1, **settings).metrics
-    figures = metrics[metrics.value.notna() & ~metrics.metric.isin(["tp", "fp", "tn", "fn"])]
-    sound = figures.value.between(figures.low, figures.high) & (figures.low < figures.high)
+    known = ["tp", "fp", "tn", "fn", "observed_rate_at_prevalence"]
+    figures = metrics[metrics.value.notna() & ~metrics.metric.isin(known)]
+    # These read no outcome, so they cannot vary if the probabilities within each class do not.
+    is_fixed = figures.metric.str.match("mean_probability|implied_auc") & (len(rows) == 3)
+    has_width = (figures.low < figures.high) | is_fixed
+    sound = figures.value.between(figures.low, figures.high) & has_width
     assert sound.all(), figures[~sound]
 
 

@@ -47,7 +47,7 @@ def test_the_threshold_to_deploy_has_its_own_figures_apart_from_the_metrics():
 
 def test_a_prevalence_may_be_a_percentage_and_needs_a_threshold():
     assert scored(table(), prevalence="15%").prevalence_in_use == 0.15
-    with pytest.raises(InputError, match="Add --threshold"):
+    with pytest.raises(InputError, match="Add `thresholds`"):
         audit(points(), scores="points", prevalence=0.15)
 
 

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import StratifiedKFold
@@ -187,7 +188,7 @@ TRAINED = {"scores": ()}
     ],
 )
 def test_a_gate_that_cannot_apply_is_refused_before_fitting(gate, settings, message, monkeypatch):
-    monkeypatch.setattr(pipeline, "run_trial", pytest.fail)
+    monkeypatch.setattr(pipeline, "run_experiment", pytest.fail)
     with pytest.raises(InputError, match=message):
         audit(TABLE.assign(called=(TABLE.score > 0.5).astype(int)), gate, **settings)
 
@@ -210,7 +211,7 @@ def test_any_text_is_parsed_or_refused():
         except InputError:
             continue
         parsed += 1
-        assert parse_gate(f"{gate.figure.name} > 0").figure == gate.figure
+        assert parse_gate(f"{gate.at.name} > 0").at.name == gate.at.name
     assert parsed > 100
 
 
@@ -267,3 +268,50 @@ def test_a_slice_that_fails_a_change_gate_is_given_before_and_after(tmp_path):
 def test_a_value_in_brackets_without_its_column_is_told_the_column():
     with pytest.raises(InputError, match=r"Write \[region=North\]"):
         audit(night(), "recall[North] > 0.5", slices="region")
+
+
+def recalled(found, missed):
+    return pd.DataFrame({"label": [1, 0] * (found + missed), "score": 0.1}).assign(
+        score=lambda rows: np.where((rows.label == 1) & (rows.index < 2 * found), 0.9, 0.1)
+    )
+
+
+def test_a_close_gate_asks_for_the_rows_that_would_clear_its_limit():
+    [close, clear] = audit(recalled(85, 15), "recall >= 0.8", "recall >= 0.5").gates
+    assert (close.is_close, clear.is_close, clear.more_rows) == (True, False, None)
+    needed = next(
+        20 * times
+        for times in range(5, 100)
+        if binomtest(17 * times, 20 * times).proportion_ci(method="wilson").low > 0.8
+    )
+    assert 200 + close.more_rows == pytest.approx(2 * needed, rel=0.15)
+
+
+def test_a_gate_exactly_on_its_limit_names_no_number_of_rows():
+    [gate] = audit(recalled(80, 20), "recall >= 0.8").gates
+    assert (gate.status, gate.is_close, gate.more_rows) == ("passed", True, None)
+
+
+def test_a_close_gate_on_folds_counts_from_the_rows_of_all_folds():
+    def gate(text):
+        return audit(TABLE, text, scores=(), features="score", folds=3).gates[0]
+
+    area = gate("cv.roc_auc > 0.5").figure
+    # Half the width needs four times the rows.
+    close = gate(f"cv.roc_auc > {(area.value + area.low) / 2}")
+    assert close.more_rows == pytest.approx(3 * len(TABLE), rel=0.03)
+
+
+def test_a_restated_gate_reads_the_same_at_any_threshold_that_flags_the_same_rows():
+    gates = [f"precision_at_prevalence{at} > 0" for at in ("", "@0.5000001")]
+    held, measured = (gate.figure for gate in audit(TABLE, *gates, prevalence=0.02).gates)
+    assert held == measured
+
+
+def test_a_restated_gate_on_a_slice_uses_the_class_weights_of_the_whole_table():
+    gate = "precision_at_prevalence@0.33[region=North] > 0"
+    [judged] = audit(TABLE, gate, prevalence=0.02, slices="region").gates
+    share = TABLE.label.mean()
+    weight = np.where(NORTH.label, 0.02 / share, 0.98 / (1 - share))
+    expected = metrics.precision_score(NORTH.label, NORTH.score >= 0.33, sample_weight=weight)
+    assert judged.compared == pytest.approx(expected)

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq
 from scipy.special import expit, logit, softmax
-from scipy.stats import ks_2samp
+from scipy.stats import beta, ks_2samp
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
@@ -49,6 +50,35 @@ def _net_benefit(y, p, s, w):
     return tp - fp * THRESHOLD / (1 - THRESHOLD)
 
 
+def _implied_auc(y, p, s, w):
+    """Every row as a positive and as a negative, each weighed by its probability."""
+    weight = np.concatenate([1 - s, s]) * np.tile(np.ones(len(s)) if w is None else w, 2)
+    return sk.roc_auc_score(np.repeat([0, 1], len(s)), np.tile(s, 2), sample_weight=weight)
+
+
+def _ece(y, p, s, w):
+    w, bins = np.ones(len(s)) if w is None else w, min(10, len(s) // 20)
+    edges = np.quantile(-s, np.arange(1, bins) / bins - 1e-12, weights=w, method="inverted_cdf")
+    return np.abs(np.bincount(np.searchsorted(edges, -s), w * (y - s))).sum() / w.sum()
+
+
+def _ici(y, p, s, w):
+    """With SciPy's natural splines for a basis, and one more row spread along the diagonal."""
+    w, x = np.ones(len(s)) if w is None else w, logit(s)
+    levels = (0.05, 0.35, 0.65, 0.95) if np.bincount(y).min() >= 100 else (0.1, 0.5, 0.9)
+    balanced = w / np.bincount(y, w)[y]
+    knots = np.quantile(-x, np.array(levels) - 1e-12, weights=balanced, method="inverted_cdf")
+    knots = np.unique(-knots)
+    knots = knots if len(knots) > 2 else np.array([x.min(), x.max()])
+    spline = CubicSpline(knots, np.eye(len(knots))[:, 1:], bc_type="natural")
+    inside = x.clip(knots[0], knots[-1])
+    terms = spline(inside) + spline(inside, 1) * (x - inside)[:, None]
+    weight = np.concatenate([w * (1 - y + (1 - s) / len(s)), w * (y + s / len(s))])
+    model = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
+    model.fit(np.vstack([terms, terms]), np.repeat([0, 1], len(s)), sample_weight=weight)
+    return np.average(np.abs(model.predict_proba(terms)[:, 1] - s), weights=w)
+
+
 BINARY = {
     **{cell: _cell(index) for index, cell in enumerate(("tn", "fp", "fn", "tp"))},
     "accuracy": _of_labels(sk.accuracy_score),
@@ -74,7 +104,15 @@ BINARY = {
     "calibration_slope": lambda y, p, s, w: _slope(y, s, w),
     "calibration_intercept": lambda y, p, s, w: _intercept(y, s, w),
     "observed_expected": lambda y, p, s, w: np.average(y, weights=w) / np.average(s, weights=w),
+    "mean_probability": lambda y, p, s, w: np.average(s, weights=w),
+    "observed_rate": lambda y, p, s, w: np.average(y, weights=w),
+    "implied_auc": _implied_auc,
+    "ici": _ici,
+    "ece": _ece,
 }
+FITTED = ("ici",)
+"""The curve is that of the last step before the fit settled, within a millionth in log odds."""
+TESTS = {"jeffreys_p": lambda y, s: beta.cdf(s.mean(), y.sum() + 0.5, (1 - y).sum() + 0.5)}
 
 MANY = {
     "accuracy": _of_labels(sk.accuracy_score),
@@ -142,7 +180,7 @@ def binary_case(seed, tied):
 
 
 def test_every_declared_metric_has_an_oracle():
-    assert METRICS.keys() <= BINARY.keys() | MANY.keys() | UNANSWERED.keys()
+    assert METRICS.keys() <= BINARY.keys() | MANY.keys() | UNANSWERED.keys() | TESTS.keys()
 
 
 @pytest.mark.parametrize("classes", [2, 3, 40])
@@ -171,7 +209,9 @@ def test_two_class_figures_match(seed, tied, weighted):
     weight, labels = weight if weighted else None, (scores >= THRESHOLD).astype(int)
     figures = measure(judged(y_true, scores, labels, weight)).overall
     expected = {key: oracle(y_true, labels, scores, weight) for key, oracle in BINARY.items()}
-    assert {key: f.value for key, f in figures.items()} == pytest.approx(expected, rel=1e-7)
+    assert figures.keys() == expected.keys()
+    for key, figure in figures.items():
+        assert figure.value == pytest.approx(expected[key], rel=1e-7, abs=1e-6 * (key in FITTED))
     for key, figure in figures.items():
         if METRICS[key].unit != "count":
             assert figure.low <= figure.value <= figure.high, key
@@ -200,6 +240,32 @@ def test_a_large_matrix_gets_the_interval_of_a_row_bootstrap():
     resamples = rng.integers(8000, size=(150, 8000))
     spread = np.std([sk.f1_score(y_true[r], labels[r], average="macro") for r in resamples])
     assert figure.high - figure.low == pytest.approx(2 * 1.96 * spread, rel=0.15)
+
+
+@pytest.mark.parametrize("key", TESTS)
+def test_a_back_test_matches(key):
+    y_true, scores, _ = binary_case(3, tied=True)
+    figure = METRICS[key].method(judged(y_true, scores, None))
+    assert figure.value == pytest.approx(TESTS[key](y_true, scores))
+
+
+def test_the_calibration_errors_of_many_classes_are_those_of_the_most_probable():
+    rng = np.random.default_rng(0)
+    y_true = rng.integers(4, size=600)
+    scores = softmax(rng.normal(np.eye(4)[y_true]), axis=1)
+    figures = measure(judged(y_true, scores, None, classes=4)).overall
+    right = (scores.argmax(axis=1) == y_true).astype(int)
+    for key in ("ici", "ece"):
+        expected = BINARY[key](right, None, scores.max(axis=1), None)
+        assert figures[key].value == pytest.approx(expected, abs=1e-6)
+
+
+def test_merging_close_scores_barely_moves_the_smooth_curve():
+    rng = np.random.default_rng(0)
+    risk = expit(rng.normal(-3, 1.5, 6_000))
+    y_true, scores = (rng.random(len(risk)) < risk).astype(int), risk**0.8
+    figure = METRICS["ici"].method(judged(y_true, scores, None))
+    assert figure.value == pytest.approx(_ici(y_true, None, scores, None), abs=1e-4)
 
 
 def test_ks_is_the_two_sample_statistic():

@@ -75,7 +75,7 @@ def test_auc_allows_for_a_class_of_very_few_patients(patients, visits):
     ids=str,
 )
 def test_intervals_allow_for_a_handful_of_positives(key, cell):
-    ends = study.cell_intervals(cell, [key], study.true_values(cell.prevalence), 200, seed=3)
+    ends = study.cell_intervals(cell, [key], 200, seed=3)
     assert np.mean([low <= 0 <= high for low, high in ends[key]]) >= 0.88
 
 
@@ -85,7 +85,7 @@ def test_auc_allows_for_a_scarce_class_that_happens_to_rank_well():
 
 def test_means_over_classes_allow_for_a_scarce_class():
     cell, keys = study.Cell(200, 0.02, "grouped"), study.METHODS["Macro averages"]
-    ends = study.cell_intervals(cell, keys, study.true_macro_values(cell.prevalence), 120, seed=3)
+    ends = study.cell_intervals(cell, keys, 120, seed=3)
     for key in keys:
         assert np.mean([low <= 0 <= high for low, high in ends[key]]) >= 0.9, key
 
