@@ -87,6 +87,8 @@ def _of_decisions(keys: list[str], first: Side, second: Side) -> Iterator[tuple[
             influence.of_decisions(key, side.tallied, actual, own - 1)
             for side, own in zip((first, second), called, strict=True)
         )
+        if one is not None and two is not None:
+            one, two = tally.within_classes(one), tally.within_classes(two)
         yield key, _correlated(key, first, second, tally, one, two)
 
 
@@ -148,8 +150,7 @@ def _correlated(
         covariance = (variances.sum() - tally.variance(one - two, may_shrink=True)) / 2
         if declaration(key).needs == "labels":
             # One imagined disagreement each way, so that few of them cannot look like none.
-            unit = tally.squares.sum() / tally.weight.sum()
-            variances += (unit * np.array([np.ptp(one), np.ptp(two)])) ** 2
+            variances += [np.ptp(tally.farthest(each)) ** 2 for each in (one, two)]
         if variances.all():
             correlation = float(np.clip(covariance / np.sqrt(variances).prod(), -1, 1))
     gap = difference(first.estimates[key], second.estimates[key], correlation)

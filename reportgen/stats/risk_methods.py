@@ -36,6 +36,8 @@ class OfProbabilities:
     """A metric of two-class probabilities alone, whatever the outcomes."""
 
     interval = _LOGIT_INFLUENCE
+    unseen_rows = 2
+    """Low risks have a long upper tail, so each end allows for this many more extreme rows."""
 
     def measure(self, scores: Floats, shares: Floats) -> tuple[float, Floats]:
         """The value, and how it moves with each step's share of the weight."""
@@ -52,7 +54,7 @@ class OfProbabilities:
         interval = normal(value, table.tally.variance(influence), "logit")
         if interval is None:
             return with_interval(value, (value, value), table.rows)
-        low, high = np.clip(interval + table.tally.farthest(influence), 0, 1)
+        low, high = np.clip(interval + self.unseen_rows * table.tally.farthest(influence), 0, 1)
         return with_interval(value, (low, high), table.rows)
 
     def of_rows(self, tallied: Tallied) -> Floats:
@@ -73,6 +75,8 @@ class MeanProbability(OfProbabilities):
 
 
 class ImpliedArea(OfProbabilities):
+    unseen_rows = 3
+
     def measure(self, scores: Floats, shares: Floats) -> tuple[float, Floats]:
         chances = np.stack([1 - scores, scores])
         chances /= (chances @ shares)[:, None]

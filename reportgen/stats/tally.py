@@ -125,13 +125,18 @@ class Tally:
         variance = self.variance(among * (hits - share) / total)
         return share, min(share * (1 - share) / max(variance, 1e-300), self._kish(among))
 
+    def within_classes(self, influence: Floats, share: float = 1.0) -> Floats:
+        """Less that share of each class's mean, if the classes' shares are fixed."""
+        if self.stratum is None:
+            return influence
+        means = np.bincount(self.stratum, self.weight * influence) / self._strata[0]
+        return np.asarray(influence - (share * means)[self.stratum])
+
     def _centred(self, influence: Floats) -> Floats:
         if self.stratum is None:
             return influence
-        weight, squares = self._strata
-        means = np.bincount(self.stratum, self.weight * influence) / weight
         # A scarce class cannot show how its rows vary, so its share then counts as uncertain.
-        return np.asarray(influence - ((1 - scarcity(weight, squares)) * means)[self.stratum])
+        return self.within_classes(influence, 1 - scarcity(*self._strata))
 
     @cached_property
     def _strata(self) -> list[Floats]:

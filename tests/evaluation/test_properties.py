@@ -30,7 +30,7 @@ def audit(frame, **settings):
 
 
 def compared(frame, **settings):
-    frame = frame.assign(other=np.abs(frame.score - 0.2) ** 0.5)
+    frame = frame.assign(other=np.sqrt(np.abs(frame.score - 0.2).round(3)))
     return reportgen.audit(frame, target="label", scores=["score", "other"], **settings)
 
 

@@ -71,10 +71,10 @@ def test_calibration_matches_a_logistic_regression(case):
 
 @every_case
 def test_the_decision_curve_matches(case):
-    curve = models(case)[0].decision_curve
+    # For a rare class, only a threshold that was asked for takes the curve this far.
+    curve = audit(case, scores="score", thresholds=0.5).models[0].decision_curve
     for name, line in (("model", curve.model), ("treat_all", curve.flag_all)):
-        # For a rare class the curve stops short of the higher thresholds.
-        for threshold in (0.1, 0.2) if case == "rare" else (0.1, 0.2, 0.3, 0.5):
+        for threshold in (0.1, 0.2, 0.3, 0.5):
             expected = EXPECTED[case]["net_benefit"][f"{name}_{threshold}"]
             assert line.y[line.x.index(threshold)] == pytest.approx(expected, abs=1e-6)
 
