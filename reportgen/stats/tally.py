@@ -105,7 +105,7 @@ class Tally:
         moves = self._centred(influence) * unit_weight(self.weight, self.squares)
         moves[self.rows == 0] = 0
         effect = 1.0 if self.members is None else self.design_effect(influence)
-        return effect * np.array([moves.min(initial=0), moves.max(initial=0)])
+        return np.array([effect * moves.min(initial=0), effect * moves.max(initial=0)])
 
     def effective_size(self, among: Mask) -> float:
         """Kish's effective size of some cells: of their entities, if there are entities."""

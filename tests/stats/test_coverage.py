@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit, ndtr, softmax
+from sklearn.linear_model import LogisticRegression
 
 from reportgen.predictions import Predictions
 from reportgen.stats.calibration import reliability
@@ -11,6 +12,8 @@ from reportgen.stats.metrics import METRICS
 from reportgen.stats.tallied import tally_predictions
 from reportgen.stats.tally import Sample
 from tests.studies import coverage as study
+from tests.studies.coverage_samples import ridge_logistic
+from tests.studies.coverage_truths import of_logistic, of_model
 
 APART = 1.5
 
@@ -71,6 +74,10 @@ def test_auc_allows_for_a_class_of_very_few_patients(patients, visits):
         ("average_precision", study.Cell(200, 0.02, "by label")),
         ("band", study.Cell(50, 0.02, "plain")),
         ("calibration_slope", study.Cell(50, 0.02, "by label")),
+        ("ici", study.Cell(50, 0.02, "by label")),
+        ("implied_auc", study.Cell(50, 0.1, "by label")),
+        ("calibration_intercept_difference", study.Cell(50, 0.02, "plain")),
+        ("brier_at_prevalence", study.Cell(50, 0.02, "plain")),
     ],
     ids=str,
 )
@@ -118,3 +125,17 @@ def test_the_allowance_for_a_scarce_class_ignores_row_order_and_the_scale_of_wei
 
     rows = np.arange(len(y_true))
     assert ends(rows[::-1], 1000) == pytest.approx(ends(rows, 1))
+
+
+def test_the_study_fits_the_line_that_scikit_learn_does():
+    rng, y_true = np.random.default_rng(0), np.arange(80) % 2
+    points, weight = rng.normal(y_true[:, None], size=(80, 3)), rng.uniform(0.5, 2, 80)
+    [line] = ridge_logistic(np.column_stack([np.ones(80), points]), y_true, weight[None])
+    model = LogisticRegression(tol=1e-10).fit(points, y_true, sample_weight=weight)
+    assert line == pytest.approx([*model.intercept_, *model.coef_[0]], abs=1e-5)
+
+
+def test_the_two_ways_in_which_the_study_finds_the_truth_agree():
+    true_line = np.array([np.log(0.1 / 0.9) - APART**2 / 2, APART, 0])
+    figures, expected = of_logistic(true_line, 0.1), of_model(0.1, 10)
+    assert figures == pytest.approx({key: expected[key] for key in figures}, abs=1e-3)
