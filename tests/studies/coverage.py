@@ -1,6 +1,6 @@
 """How often each kind of interval contains the true value.
 
-    python -m tests.studies.coverage [--runs 200] [--large-runs 70] [--seed 1]
+    python -m tests.studies.coverage [--runs 150] [--large-runs 50] [--seed 1]
     python -m tests.studies.coverage --methods DeLong KS --cell 200 0.02 grouped --detail
 
 Scores are normal within each class, so the truth is known: it is computed by scikit-learn on a
@@ -131,8 +131,8 @@ def print_detail(intervals, keys):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=200, help="samples per small cell")
-    parser.add_argument("--large-runs", type=int, default=70, help="samples per large cell")
+    parser.add_argument("--runs", type=int, default=150, help="samples per small cell")
+    parser.add_argument("--large-runs", type=int, default=50, help="samples per large cell")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))

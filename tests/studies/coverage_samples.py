@@ -105,7 +105,8 @@ def one_run(cell, rng, keys):
     class_points, features = noise(3) + APART * np.eye(3)[classes], noise(5)
 
     first = judged(x)
-    figures = measure(first, asked("{}", "{}_difference")).overall
+    estimates = measure(first, asked("{}", "{}_difference")).overall
+    figures = dict(estimates)
     if "band" in keys:
         fpr, tpr = first.table.flagged / first.table.totals[:, None]
         recall = np.array([np.append(0, tpr)[np.searchsorted(fpr, 0.2, side="right")]])
@@ -117,7 +118,7 @@ def one_run(cell, rng, keys):
         own = measure(second, metrics).overall
         compared = {metric.key: own[metric.key] for metric in asked("{}_difference")}
         gaps = differences(
-            Side(figures, first, decided(x)), Side(compared, second, decided(blurred))
+            Side(estimates, first, decided(x)), Side(compared, second, decided(blurred))
         )
         figures |= {f"blurred_{key}": figure for key, figure in own.items()}
         figures |= {f"{key}_difference": gap.estimate for key, gap in gaps.items()}
