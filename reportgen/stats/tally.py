@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.predictions import Codes, Floats
-from reportgen.stats.intervals import Z, t_quantile
+from reportgen.stats.intervals import Z, scarcity, t_quantile
+from reportgen.stats.resampling import unit_weight
 
 Mask = NDArray[np.bool_]
 
@@ -95,13 +96,24 @@ class Tally:
         everything = self.rows > 0
         return self._kish(everything) / self.effective_size(everything)
 
+    def farthest(self, influence: Floats) -> Floats:
+        """How far down and up one more row like the sample's most extreme would move a metric.
+
+        A sample that misses a long tail shows too little variance as well, so some intervals
+        allow for this.
+        """
+        moves = self._centred(influence) * unit_weight(self.weight, self.squares)
+        moves[self.rows == 0] = 0
+        effect = 1.0 if self.members is None else self.design_effect(influence)
+        return np.array([effect * moves.min(initial=0), effect * moves.max(initial=0)])
+
     def effective_size(self, among: Mask) -> float:
         """Kish's effective size of some cells: of their entities, if there are entities."""
         if self.members is None:
             return self._kish(among)
         entity, cell, weight, _ = self.members
         totals = np.bincount(entity, weight * among[cell])
-        return float(totals.sum() ** 2 / (totals @ totals))
+        return min(float(totals.sum() ** 2 / (totals @ totals)), self._kish(among))
 
     def share(self, hits: Mask, among: Mask) -> tuple[float, float]:
         """The weighted share of `hits` in `among`, and the sample size that it is worth."""
@@ -113,11 +125,23 @@ class Tally:
         variance = self.variance(among * (hits - share) / total)
         return share, min(share * (1 - share) / max(variance, 1e-300), self._kish(among))
 
+    def within_classes(self, influence: Floats, share: float = 1.0) -> Floats:
+        """Less that share of each class's mean, if the classes' shares are fixed."""
+        if self.stratum is None:
+            return influence
+        means = np.bincount(self.stratum, self.weight * influence) / self._strata[0]
+        return np.asarray(influence - (share * means)[self.stratum])
+
     def _centred(self, influence: Floats) -> Floats:
         if self.stratum is None:
             return influence
-        totals, weight = (np.bincount(self.stratum, self.weight * by) for by in (influence, 1))
-        return influence - (totals / weight)[self.stratum]
+        # A scarce class cannot show how its rows vary, so its share then counts as uncertain.
+        return self.within_classes(influence, 1 - scarcity(*self._strata))
+
+    @cached_property
+    def _strata(self) -> list[Floats]:
+        assert self.stratum is not None
+        return [np.bincount(self.stratum, by).astype(float) for by in (self.weight, self.squares)]
 
     def _kish(self, among: Mask) -> float:
         return float(self.weight[among].sum() ** 2 / self.squares[among].sum())
