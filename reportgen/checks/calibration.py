@@ -154,6 +154,18 @@ def _slope(results: Results, estimates: Estimates, calibration: Calibration) -> 
     size = shown(results, "calibration_slope", slope)
     meaning = "they are too extreme" if slope.value < 1 else "they are too cautious"
     message = f"The calibration slope is {size} and should be 1: {meaning}."
+    slopes = [
+        (own, named.name)
+        for each, named in zip(results.models[0].classes, results.data.classes, strict=False)
+        if (own := each.figures["calibration_slope"]).value is not None
+    ]
+    if slopes:
+        side = 1 if slope.value > 1 else -1
+        own, name = max(slopes, key=lambda each: side * (each[0].value or 0.0))
+        message += (
+            f' That is a mean over the classes, and the furthest off is "{name}", with '
+            f"{shown(results, 'calibration_slope', own)}."
+        )
     inner = calibration.inner_slope
     if inner and inner.value is not None and inner.value - slope.value > (1 - slope.value) / 3 > 0:
         rows = counted(calibration.clipped_rows, "probability", "probabilities")
@@ -226,7 +238,10 @@ def _advice(results: Results) -> str:
             f"recalibrate it by a curve, {fallback}"
         )
     then, now = (significant(100 * (each.value or 0), 2) for each in (before, after))
+    moved, point = "", model.operating_point
+    if point and point.threshold is not None and not point.is_assumed:
+        moved = f" Move the threshold with it, to {significant(remedy.of(point.threshold))}."
     return (
         f"Recalibrate: new log odds = {remedy.intercept:.3f} + {remedy.slope:.3f} × old log odds. "
         f"On rows that did not fit it, that cuts the mean error from {then} to {now} points."
-    ).replace("-", "−")
+    ).replace("-", "−") + moved

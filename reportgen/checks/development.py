@@ -14,7 +14,7 @@ from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Development, ModelResults
 from reportgen.stats.auc import is_inverted
-from reportgen.stats.intervals import difference, p_of, with_interval
+from reportgen.stats.intervals import difference, p_of, reach, with_interval
 from reportgen.stats.tolerance import LEVEL, Tolerance
 from reportgen.wording.numbers import number
 
@@ -36,14 +36,16 @@ def performance_drop(results: Results) -> Outcome:
     if is_inverted(now) and is_inverted(then):
         return NotRun("the scores run backwards, which is a finding of its own")
     change = difference(now, then)
-    weighed = AUC_FALL.weigh(change)
+    fixed, varying = (sum(reach(each)[1:]) ** 2 for each in (then, now))
+    weighed = AUC_FALL.weigh(change, fixed=fixed / (fixed + varying))
     if weighed.status != "passed" and model.info.origin == "saved" and _is_recalled(before):
         return NotRun("the model recalls its training rows, so they cannot stand for development")
     if weighed.status != "found":
         size = shown_change(results, "roc_auc", change)
-        return unless_passed(
-            weighed, f"ROC AUC changed by {size}; a pass rules out a fall of {-AUC_FALL.low}"
-        )
+        reason = f"ROC AUC changed by {size}; a pass rules out a fall of {-AUC_FALL.low}"
+        if weighed.times is None:
+            reason += ". The development sample is too small for more test rows alone to settle it"
+        return unless_passed(weighed, reason)
 
     where = (
         "cross-validation on the training rows"
@@ -61,7 +63,7 @@ def performance_drop(results: Results) -> Outcome:
         if is_case_mix(change, implied[1] - implied[0]):
             return Found(
                 "note",
-                "ROC AUC is lower than in development, as the cases are more alike",
+                "ROC AUC is lower than in development, as the cases look more alike",
                 f"{message} {by_case_mix(change, implied[1] - implied[0])}",
                 "Check that the narrower mix of cases is real, and that no input has gone flat.",
                 evidence,

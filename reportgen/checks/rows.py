@@ -168,7 +168,7 @@ def class_imbalance(results: Results) -> Outcome:
     if max(results.test_shares) == 1:
         return ONE_CLASS
     accuracy = model.in_use["accuracy"]
-    if share < (0.7 if (accuracy.value or 0.0) < share + 1e-12 else 0.85):
+    if share < (0.6 if (accuracy.value or 0.0) < share + 1e-12 else 0.85):
         return None
     name = results.data.classes[shares.index(share)].name
     always = "At the expected prevalence, always" if prevalence else "Always"

@@ -11,7 +11,7 @@ _ROWS_TO_PASS = 5_000
 """About what the search needs, where a fifth of the decisions are wrong."""
 
 
-@check("Is there a segment where the model fails more than it expects to?", "weak segments")
+@check("Is there no segment where the model fails more than it expects to?", "weak segments")
 def weak_segment(results: Results) -> Outcome:
     if (search := results.probes.segments) is None:
         if not results.data.features:
@@ -56,7 +56,7 @@ def weak_segment(results: Results) -> Outcome:
 def _unless_ruled_out(search: SegmentSearch, results: Results) -> Inconclusive | None:
     most, estimates = search.most_excess, results.models[0].in_use
     if most is None:
-        return Inconclusive("none was found, and these results do not say what one could hide")
+        return Inconclusive("no weak segment was found, and these results cannot rule one out")
     if search.against == "risks":
         what, usual = "positives", estimates["observed_rate"].value or 0.0
     else:
@@ -66,8 +66,9 @@ def _unless_ruled_out(search: SegmentSearch, results: Results) -> Inconclusive |
     if most <= matters:
         return None
     return Inconclusive(
-        f"none was found, but a tenth of the cases could have {significant(100 * most, 3)} points "
-        f"more {what} than expected; a pass needs {100 * matters:g} or less",
+        f"no weak segment was found, but these rows are too few to rule one out: in a tenth of the "
+        f"cases, the share of {what} could be {significant(100 * most, 3)} points higher than "
+        f"expected, and a pass allows {100 * matters:g}",
         # The search reads no more rows than it does of a sample.
         None if search.sampled else max(LEAST_TIMES, (most / matters) ** 2),
     )

@@ -170,7 +170,10 @@ def floor_not_met(results: Results) -> Outcome:
     elif estimate.high is None:
         return NotRun(f"on rows that did not choose the threshold, {estimate.reason}")
     elif weighed.status != "found":
-        needs = f"a pass needs {significant(100 * tolerance.low, 4)}% or more"
+        needs = (
+            f"the floor is {significant(100 * floor, 10)}%, and a pass needs the whole interval "
+            f"above {significant(100 * tolerance.low, 4)}%"
+        )
         return unless_passed(
             weighed, f"on rows that did not choose the threshold, {key} is {outcome}; {needs}"
         )
@@ -218,7 +221,7 @@ def fit_problem(results: Results) -> Outcome:
     )
 
 
-@check("Does the model hold its own against those it is compared with?", "the other models")
+@check("Does the model hold its own against those it is compared with?", "the comparison of models")
 def outperformed(results: Results) -> Outcome:
     compared = [(m.info.name, m.comparison) for m in results.models if m.comparison]
     if not compared:

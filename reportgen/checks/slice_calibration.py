@@ -60,15 +60,22 @@ def slice_miscalibration(results: Results) -> NotRun | BySlice:
     if ratio is not None:
         others = number(rest, "ratio", [own.ratio])
         message += f" That is a ratio of {size}, against {others} in the other rows."
-    if alike[1:]:
-        message += f" They are also off in {counted(len(alike) - 1, 'more slice')}."
-    side = "low" if (ratio is None or ratio > 1) == bool(position) else "high"
+
+    def side_of(each: SliceCalibration) -> str:
+        exceeds = each.ratio.value is None or each.ratio.value > 1
+        return "low" if exceeds == bool(position) else "high"
+
+    side, rest_found = side_of(own), [each for each in alike if each[2] is not own]
+    for there, _, each in rest_found[:1]:
+        message += f" They are too {side_of(each)} where {there}"
+        more = counted(len(rest_found) - 1, "more slice")
+        message += f", and off in {more}." if rest_found[1:] else "."
     finding = Found(
         "warning",
         f"The probabilities are too {side} where {where}",
         message,
         "Do not read the scores as risks there. Check that slice's inputs and labels, then "
-        "recalibrate it apart or give the model what sets it apart.",
+        "recalibrate it apart or refit the model.",
         {} if ratio is None or rest is None else {"observed_expected": ratio, "others": rest},
     )
     return by_slice(weighed, finding)

@@ -119,9 +119,10 @@ def _finding(found: list[_Doubt], results: Results) -> Found:
                 else by_case_mix(gap.difference, gap.implied)
             )
         if not defects:
-            title = f"ROC AUC is lower where {where}, as the cases are more alike"
+            title = f"ROC AUC is lower where {where}, as the cases look more alike"
     elif not defects:
-        title = f"Error rates differ where {where}"
+        errs = {"recall": "misses more cases", "fpr": "raises more false alarms"}
+        title = f"The model {errs.get(gap.metric, 'errs more')} where {where}"
         message += " That can follow from the slices' different mix of cases."
     return Found(
         "warning" if defects else "note",

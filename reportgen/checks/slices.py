@@ -41,4 +41,6 @@ def by_slice(weighed: Sequence[Weighed], outcome: Found | str) -> BySlice:
     # For half of them. The smallest slice would decide for all, by a number out of all reach.
     times = sorted(each.times or math.inf for each in weighed if each.status == "inconclusive")
     tally = f"{unsettled:,} of {counted(len(weighed), 'slice')} {'is' if unsettled == 1 else 'are'}"
-    return BySlice(Inconclusive(f"{tally} open: {outcome}", times[(unsettled - 1) // 2]), parts)
+    return BySlice(
+        Inconclusive(f"{tally} inconclusive: {outcome}", times[(unsettled - 1) // 2]), parts
+    )

@@ -21,7 +21,7 @@ from reportgen.checks.development import implied_aucs, is_case_mix
 from reportgen.errors import listed
 from reportgen.results.audit import Results
 from reportgen.results.estimate import Estimate, Estimates
-from reportgen.results.probes import Shift
+from reportgen.results.probes import Drift, Shift
 from reportgen.stats.glossary import describe
 from reportgen.stats.intervals import difference, largest_variance, reach, with_interval
 from reportgen.stats.tolerance import LEAST_TIMES, Tolerance, Weighed, times_to_clear, together
@@ -37,7 +37,7 @@ TRAINING_GAP = Tolerance(0, high=0.1)
 FOLD_SPREAD = 0.04
 
 
-@check("Does any one feature give the answer away?", "leakage")
+@check("Does no single feature give the answer away?", "leakage")
 def target_leakage(results: Results) -> Outcome:
     if (leakage := results.probes.leakage) is None:
         return NotRun("the classes have too few rows") if results.data.features else NO_FEATURES
@@ -190,9 +190,19 @@ def unstable_folds(results: Results) -> Outcome:
         f"Their {label(results, key)} runs from {number(spread.least, unit)} to "
         f"{number(spread.most, unit)}, a spread {spread.sd / by_chance:.1f} times what their size "
         "explains.",
-        "Find what sets the weak folds apart, such as a period, a site or the order of the rows.",
+        _advice_on_folds(results, key),
         {"sd": spread.sd, "by_chance": by_chance},
     )
+
+
+def _advice_on_folds(results: Results, key: str) -> str:
+    cv, folds = results.models[0].cv, results.split.folds
+    if cv and folds and folds.method == "time" and cv.folds[0].values[key] == cv.spread[key].least:
+        return (
+            "The weakest is the first fold, which had the fewest training rows. If the later ones "
+            "agree, the model needed more data, and no period is at fault."
+        )
+    return "Find what sets the weak folds apart, such as a period, a site or the order of the rows."
 
 
 @check("Do later rows look like earlier ones?")
@@ -206,7 +216,7 @@ def drift(results: Results) -> Outcome:
         )
     drifted = [shift for shift in probe.shifts if shift.drifted]
     if not drifted:
-        return _unless_all_steady(probe.shifts)
+        return _unless_all_steady(probe)
     names = list(map(_shifted, drifted))
     changed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" * (len(names) > 4))
     later, earlier = ("later", "earlier") if probe.between == "halves" else ("test", "training")
@@ -232,12 +242,17 @@ def _shifted(shift: Shift) -> str:
     return {"score": "the scores", "label": "the class balance"}.get(shift.kind, f'"{shift.name}"')
 
 
-def _unless_all_steady(shifts: tuple[Shift, ...]) -> Inconclusive | None:
+def _unless_all_steady(probe: Drift) -> Inconclusive | None:
+    shifts, fixed = probe.shifts, 0.0
+    if probe.between != "halves":
+        # More test rows add nothing to what is known of the training rows.
+        fixed = probe.later_rows / (probe.earlier_rows + probe.later_rows)
+
     def weighed(shift: Shift) -> Weighed:
         margin = shift.margin or 1
         ends = shift.distance - margin, shift.distance + margin
         return Tolerance(0, high=shift.tolerance or 0).weigh(
-            with_interval(shift.distance, ends, 0), len(shifts)
+            with_interval(shift.distance, ends, 0), len(shifts), fixed
         )
 
     worst = max(

@@ -15,6 +15,8 @@ from reportgen.stats.measure import measure
 from reportgen.stats.tallied import Tallied
 
 GRID = tuple(k / 10 for k in range(1, 10))
+LOW_GRID = (0.01, 0.02, 0.05)
+"""For an outcome so rare that the useful thresholds lie below a tenth."""
 
 
 def compare_thresholds(
@@ -35,7 +37,9 @@ def compare_thresholds(
         featured = {0.3, 0.5, 0.7}
     elif tallied.probabilities and len(featured) == 1:
         featured.add(0.5)
-    thresholds = sorted(featured.union(GRID if tallied.probabilities else ()))
+    is_rare = 0 < (plan.prevalence or tallied.sample.shares[1]) < GRID[0]
+    grid = (*LOW_GRID, *GRID) if is_rare else GRID
+    thresholds = sorted(featured.union(grid if tallied.probabilities else ()))
     if not thresholds:
         return ()
 

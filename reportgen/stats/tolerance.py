@@ -40,8 +40,11 @@ class Tolerance:
     def holds(self, value: float) -> bool:
         return self.low <= value <= self.high
 
-    def weigh(self, estimate: Estimate, tests: int = 1) -> Weighed:
-        """`tests` is the number of like estimates, any of which could be found by chance."""
+    def weigh(self, estimate: Estimate, tests: int = 1, fixed: float = 0) -> Weighed:
+        """`tests` is the number of like estimates, any of which could be found by chance.
+
+        `fixed` is the share of the variance that more test rows leave as it is.
+        """
         if estimate.value is None or estimate.low is None or estimate.high is None:
             return Weighed("inconclusive")
         if self.holds(estimate.low) and self.holds(estimate.high):
@@ -53,7 +56,8 @@ class Tolerance:
         error = (value - low if gap > 0 else high - value) / Z
         if not self.holds(estimate.value) and abs(gap) > sure * error:
             return Weighed("found")
-        chances = (self._settles(value, (high - low) / (2 * Z), sure, times) for times in _TIMES)
+        left = (fixed + (1 - fixed) / times for times in _TIMES)
+        chances = (self._settles(value, (high - low) / (2 * Z), sure, each) for each in left)
         enough = (times for times, chance in zip(_TIMES, chances, strict=True) if chance >= LIKELY)
         return Weighed("inconclusive", next(enough, None))
 
@@ -67,14 +71,14 @@ class Tolerance:
     def _even(self, value: float) -> float:
         return math.sqrt(max(value, 0)) if self.of_counts else value
 
-    def _settles(self, value: float, error: float, sure: float, times: float) -> float:
-        """The chance of a pass or a finding, once the rows have grown to that many times these.
+    def _settles(self, value: float, error: float, sure: float, left: float) -> float:
+        """The chance of a pass or a finding, once more rows leave that share of the variance.
 
         This is predictive power: the estimate may move as far as its present error allows.
         """
         ideal, least, most = map(self._even, (self.ideal, self.low, self.high))
-        below = NormalDist(value, error * math.sqrt(1 - 1 / times)).cdf
-        error /= math.sqrt(times)
+        below = NormalDist(value, error * math.sqrt(max(1 - left, 1e-12))).cdf
+        error *= math.sqrt(left)
         passes = max(0.0, below(most - Z * error) - below(least + Z * error))
         unfound = below(max(most, ideal + sure * error)) - below(min(least, ideal - sure * error))
         return passes + 1 - unfound

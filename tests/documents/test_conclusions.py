@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from pytest import approx
 from scipy.stats import beta
 
 import reportgen
@@ -48,6 +49,20 @@ def test_a_slice_table_is_a_back_test(documents):
 def test_the_recalibration_to_deploy_is_shown_only_where_it_is_needed(documents):
     assert "Recalibration, tried" in words(documents.html("risk model"))
     assert "Recalibration, tried" not in words(to_html(scored(borrowers(6_000)), {}))
+
+
+def test_a_threshold_moves_with_the_recalibration():
+    table = borrowers(20_000).assign(score=lambda rows: rows.score / 2)
+    [found] = [f for f in scored(table, thresholds=0.05).findings if f.id == "miscalibration"]
+    # The true risks are twice the scores.
+    assert float(re.search(r"with it, to ([\d.]+)\.", found.advice)[1]) == approx(0.1, abs=0.006)
+
+
+def test_no_test_rows_are_asked_for_where_the_development_sample_is_too_small():
+    results = scored(borrowers(20_000), train=borrowers(300, seed=1))
+    [check] = [each for each in results.checks if each.id == "performance_drop"]
+    assert (check.status, check.more_rows) == ("inconclusive", None)
+    assert "development sample is too small" in check.reason
 
 
 def test_a_rival_with_the_same_ranking_is_judged_by_its_calibration(documents):
