@@ -342,7 +342,7 @@ INCONCLUSIVE = [
     ("no_skill", "noise", "a pass needs 0.55"),
     ("inverted_scores", "noise", "a pass needs 0.45"),
     ("miscalibration", "short", "a pass needs 0.8 to 1.25"),
-    ("floor_not_met", "short floor", "a pass needs 75%"),
+    ("floor_not_met", "short floor", "the whole interval above 75%"),
     ("outperformed", "short", "a lead of 0.01"),
     ("performance_drop", "short test", "a fall of 0.05"),
     ("target_leakage", "near leak", "less than 0.97"),
@@ -506,7 +506,7 @@ def test_a_slice_that_is_only_harder_is_not_blamed_on_the_model():
     )
     finding = entry(results.findings, "slice_gap")
     assert finding.severity == "note"
-    assert finding.title == "ROC AUC is lower where region is w, as the cases are more alike"
+    assert finding.title == "ROC AUC is lower where region is w, as the cases look more alike"
 
 
 def test_small_shares_that_differ_do_not_print_alike():
