@@ -91,7 +91,8 @@ def wavy():
 
 def shuffled_since_development():
     later = table(2_000, seed=1)
-    return scored(later.assign(score=later.score.mask(later.c > 0, 0.5)), train=table(2_000))
+    shuffled = later.score.mask(later.c > 0, later.score.to_numpy()[::-1])
+    return scored(later.assign(score=shuffled), train=table(2_000))
 
 
 def cautious_region():
