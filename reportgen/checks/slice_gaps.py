@@ -102,7 +102,7 @@ def _finding(found: list[_Doubt], results: Results) -> Found:
         f"{'on average in the other slices' if several else 'in the other slice'}."
     )
     if others := len({each.where for each in defects or found}) - 1:
-        message += f" There is such a gap in {counted(others, 'more slice')}."
+        message += f" {counted(others, 'more slice has', 'more slices have')} a gap too."
     title = f"The model does worse where {where}"
     if gap.metric == "roc_auc":
         title = f"The scores tell the classes apart less well where {where}"
@@ -123,7 +123,7 @@ def _finding(found: list[_Doubt], results: Results) -> Found:
     elif not defects:
         errs = {"recall": "misses more cases", "fpr": "raises more false alarms"}
         title = f"The model {errs.get(gap.metric, 'errs more')} where {where}"
-        message += " That can follow from the slices' different mix of cases."
+        message += " That can follow from a different mix of cases."
     return Found(
         "warning" if defects else "note",
         title,
