@@ -125,12 +125,13 @@ def score_shift(results: Results) -> Outcome:
     distance = median_low(_least_distance(now, then) for _, then in scored)
     size = _joint_size(results, [run for run, _ in scored])
     if distance < max(SCORE_GAP, math.sqrt(math.log(2 / RARE) / (2 * size))):
-        # The quantiles leave the distance unknown by about one of their steps.
-        middle, margin = distance + QUANTILES[0] / 2, Z / 2 / math.sqrt(size)
-        gap = with_interval(middle, (middle - margin, middle + margin), 0)
+        # The quantiles prove only the least distance, which can be a whole step of theirs short.
+        step, margin = QUANTILES[0], Z / 2 / math.sqrt(size)
+        most = distance + step + margin
+        gap = with_interval(distance + step / 2, (distance - margin, most), 0)
         return unless_passed(
             Tolerance(0, high=SCORE_GAP).weigh(gap),
-            f"the distance from recent runs could be {number(min(1, middle + margin))}; a pass "
+            f"the distance from recent runs could be {number(min(1, most))}; a pass "
             f"needs {SCORE_GAP} or less",
         )
     usual = median(median(then) for _, then in scored)
