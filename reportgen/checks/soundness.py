@@ -258,8 +258,11 @@ def _without_simple_model(results: Results, train: Estimates) -> Outcome:
     fitted, test = train[key].value, model.test[key]
     if fitted is None or test.value is None:
         return ONE_CLASS
-    exact = with_interval(fitted, (fitted, fitted), 0)
-    gap = difference(exact if train[key].low is None else train[key], test)
+    # The training figure has no interval of its own, so it borrows the test's, at its own size.
+    _, below, above = reach(test)
+    scale = math.sqrt((test.n or 1) / (train[key].n or 1))
+    ends = fitted - scale * below, min(1.0, fitted + scale * above)
+    gap = difference(with_interval(fitted, ends, 0), test)
     weighed = TRAINING_GAP.weigh(gap)
     if weighed.status == "found" and _is_case_mix(results, gap):
         return NotRun("the test cases are more alike than the training rows, which lowers any AUC")

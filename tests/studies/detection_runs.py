@@ -32,5 +32,6 @@ def entry(results, name):
 def report(line, hits, detail=""):
     if len(hits):
         print(
-            f"{line:62} {sum(hits):4} of {len(hits):4}  {np.mean(hits):6.1%}  {detail}", flush=True
+            f"{line:62} {int(sum(hits)):4} of {len(hits):4}  {np.mean(hits):6.1%}  {detail}",
+            flush=True,
         )
