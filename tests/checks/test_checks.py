@@ -91,7 +91,10 @@ def wavy():
 
 def shuffled_since_development():
     later = table(2_000, seed=1)
-    return scored(later.assign(score=later.score.mask(later.c > 0, 0.5)), train=table(2_000))
+    return scored(
+        later.assign(score=later.score.mask(later.c > 0, later.score[::-1].to_numpy())),
+        train=table(2_000),
+    )
 
 
 def cautious_region():
