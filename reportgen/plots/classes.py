@@ -90,7 +90,7 @@ def confusion(ax: Axes, results: Results) -> None:
 
 def confusion_height(results: Results) -> float:
     rows = len(results.data.classes)
-    row = 12 if rows <= 20 else 9.5 if rows <= 30 else 7.8
+    row = 12 if rows <= 15 else 9.5 if rows <= 30 else 7.8
     return (row * rows + 52 + 60 * _has_invalid(results)) / 72
 
 

@@ -24,6 +24,8 @@ from reportgen.stats.tally import Mask, Tally
 LOGIT_CLIP = 1e-6
 LOSS_CLIP = float(np.finfo(float).eps)
 MOST_STEPS = 4_000
+MOST_GRADES = 25
+FEWEST_IN_A_GRADE = 10
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,13 @@ def is_clipped(probability: Floats) -> Mask:
 
 
 def bin_cuts(table: ScoreTable) -> Codes:
-    """The steps that start up to ten bins of equal weight, but for the first."""
+    """The steps that start up to ten bins of equal weight, but for the first.
+
+    Rating grades get a bin each, or the opposite errors of two could cancel.
+    """
+    rows = table.tally.rows.reshape(2, -1).sum(axis=0) if len(table.scores) <= MOST_GRADES else None
+    if rows is not None and rows.min() >= FEWEST_IN_A_GRADE:
+        return np.arange(1, len(table.scores))
     count = int(np.clip(table.rows // 20, 2, 10))
     cuts = np.unique(steps_reaching(table.flagged.sum(axis=0), np.arange(1, count) / count) + 1)
     return cuts[cuts < len(table.scores)]

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
+import reportgen
 from tests.probes.tables import FEATURES, scored, table, trained, with_risk
 
 
@@ -165,3 +166,14 @@ def test_a_lower_auc_on_the_same_scores_is_the_models():
     _, finding = outcome(scored(later, train=risks(seed=1)), "performance_drop")
     assert finding.severity == "warning"
     assert "does not account for the fall" in finding.message
+
+
+def test_opposite_errors_of_neighbouring_grades_do_not_cancel():
+    # Twenty grades, which ten bins would take in pairs.
+    score = np.linspace(0.2, 0.58, 20)
+    events = np.round(2_000 * (score + 0.1 * (-1) ** np.arange(20)))
+    counts = np.concatenate([2_000 - events, events])
+    table = pd.DataFrame({"y": np.repeat([0, 1], 20), "score": np.tile(score, 2), "n": counts})
+    results = reportgen.audit(table, target="y", scores="score", count="n")
+    assert results.models[0].test["ece"].value == pytest.approx(0.1)
+    assert "miscalibration" in [finding.id for finding in results.findings]
