@@ -16,7 +16,7 @@ from reportgen.predictions import Codes, Experiment, ModelOutput, Predictions
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.performance import Calibration, ModelResults, OperatingPoint, Ranking
 from reportgen.stats import curves
-from reportgen.stats.calibration import LOSS_CLIP, is_clipped
+from reportgen.stats.calibration import LOSS_CLIP, is_clipped, slope
 from reportgen.stats.decision_curve import decision_curve
 from reportgen.stats.measure import declaration, measure
 from reportgen.stats.metrics import METRICS, ROUTINE
@@ -121,7 +121,10 @@ def _calibration(tallied: Tallied) -> Calibration | None:
 
 
 def _inner_slope(tallied: Tallied) -> Estimate | None:
-    if (table := tallied.table) is None:
+    """Only where it could explain a slope that is clearly too low."""
+    table = tallied.table
+    fit = tallied.fitted(slope) if table and table.class_rows.all() else None
+    if table is None or fit is None or fit.value > 0.9:
         return None
     scores = np.tile(table.scores, 2)[table.cell_of_row]
     inner = np.flatnonzero(~is_clipped(scores))

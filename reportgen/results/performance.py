@@ -106,7 +106,7 @@ class Calibration(Frozen):
     p_value: float | None = None
     """Of the hypothesis that the probabilities are right."""
     inner_slope: Estimate | None = None
-    """The slope without the clipped rows, if there are any."""
+    """The slope without the clipped rows, if there are any and the slope is under 0.9."""
 
 
 class Recalibration(Restated):

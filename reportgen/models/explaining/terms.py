@@ -15,6 +15,7 @@ from reportgen.stats.disclosure import FEWEST_SHOWN, lists_entities
 
 LEAST_TO_NAME = 10
 """Rows, or entities if there are any. A rarer category could be somebody's name."""
+_FIRST_ROWS = 1_000
 _SECONDS_A_YEAR = 365.25 * 86_400
 
 
@@ -110,8 +111,12 @@ def _with_learnt(
     term: Term, learnt: dict[str, float], values: Floats, entity: Codes | None, train: Codes
 ) -> Term:
     """A mean or median is withheld if it rests on a few people, or on the few who differ."""
-    if not learnt:
-        return term
+    numbers = {key: float(value) for key, value in learnt.items()}
+    # Most columns show in their first rows that many people differ, and need no further look.
+    first = train[:_FIRST_ROWS]
+    first = first if entity is None else first[np.unique(entity[first], return_index=True)[1]]
+    if not learnt or len(np.unique(values[first])) > LEAST_TO_NAME + FEWEST_SHOWN:
+        return term.model_copy(update=numbers)
 
     def holders(rows: Codes) -> int:
         return len(rows if entity is None else np.unique(entity[rows]))
@@ -122,7 +127,6 @@ def _with_learnt(
     if not is_private and not np.isin(values[known], (0, 1)).all():
         apart = known[values[known] != np.median(values[known])]
         is_private = "centre" in learnt and 0 < holders(apart) < FEWEST_SHOWN
-    numbers = {key: float(value) for key, value in learnt.items()}
     return term.model_copy(update={"withheld": True} if is_private else numbers)
 
 
