@@ -7,7 +7,7 @@ demo: .venv/.product
 	$(BIN)/reportgen demo
 
 test: .venv/.tools
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
