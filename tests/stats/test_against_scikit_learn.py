@@ -59,6 +59,8 @@ def _implied_auc(y, p, s, w):
 def _ece(y, p, s, w):
     w, bins = np.ones(len(s)) if w is None else w, min(10, len(s) // 20)
     edges = np.quantile(-s, np.arange(1, bins) / bins - 1e-12, weights=w, method="inverted_cdf")
+    grades, rows = np.unique(-s, return_counts=True)
+    edges = grades if len(grades) <= 25 and rows.min() >= 10 else edges
     return np.abs(np.bincount(np.searchsorted(edges, -s), w * (y - s))).sum() / w.sum()
 
 
