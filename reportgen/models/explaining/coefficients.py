@@ -147,6 +147,9 @@ def _penalty(classifier: Any) -> Penalty | None:
     parameter = _STRENGTH.get(type(classifier).__name__)
     if parameter is None:
         return None
+    # From scikit-learn 1.10, a logistic regression has alpha in its place, unless C is given.
+    if parameter == "C" and isinstance(getattr(classifier, "C", None) or classifier.Cs, str):
+        parameter = "alpha"
     strength, ratio = _setting(classifier, parameter), _setting(classifier, "l1_ratio")
     kind = getattr(classifier, "penalty", "deprecated")
     if kind in (None, "none") or strength == (np.inf if parameter == "C" else 0):

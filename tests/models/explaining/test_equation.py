@@ -13,6 +13,7 @@ from tests.models.experiments import COLUMNS, numbers, output, path, raw
 from tests.models.explaining.reports import written
 
 SGD = "sklearn.linear_model.SGDClassifier"
+STRENGTH = "alpha" if "alpha" in LogisticRegression().get_params() else "C"
 LINKS = {
     "logistic": expit,
     "identity": lambda sums: sums,
@@ -110,7 +111,7 @@ def test_without_a_holdout_the_equation_is_that_of_all_rows(tmp_path):
 @pytest.mark.parametrize(
     ("model", "expected"),
     [
-        ("logistic", ("l2", "C", 1.0, None)),
+        ("logistic", ("l2", STRENGTH, 1.0, None)),
         (path(C=float("inf")), ("none", None, None, None)),
         (LinearSVC(penalty="l1", C=0.5), ("l1", "C", 0.5, None)),
         (SGDClassifier(penalty="elasticnet", alpha=0.01), ("elasticnet", "alpha", 0.01, 0.15)),
